@@ -1,0 +1,1 @@
+"""The `shapes` command: one thin module per group of commands."""

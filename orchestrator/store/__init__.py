@@ -1,0 +1,1 @@
+"""Runs, checkpoints, plans and prepared data, in a folder or a bucket."""

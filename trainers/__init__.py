@@ -1,0 +1,1 @@
+"""The science, in plain PyTorch: data, methods and their scores."""

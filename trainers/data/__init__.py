@@ -1,0 +1,1 @@
+"""From files to arrays: sources, meshes, voxels, views and view features."""

@@ -1,0 +1,1 @@
+"""Scores for what a trainer put out. Labels are read here."""

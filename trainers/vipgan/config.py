@@ -1,0 +1,83 @@
+"""VIP-GAN's settings. The defaults are the `quick` preset."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from trainers.data.products import Backbone, Channel, Pictures, Product, ViewFeatures
+from trainers.settings import Settings, require, setting
+
+RENDERED_VIEWS = 12  # a V that divides this takes every second or fourth view, and needs nothing prepared anew
+RENDERED_SIZE = 224
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(Settings):
+    epochs: int = setting(12, "passes over the shapes", ge=0)
+    learning_rate: float = setting(1e-3, "Adam's rate for the nets", ge=0)
+    decay: bool = setting(True, "lower both rates to zero over the second half of training")
+    weight_std: float = setting(0.0, "standard deviation of the first weights; 0 for torch's defaults", ge=0)
+
+    views: int = setting(12, "V: views around each shape", ge=3, le=72)
+    neighbours: int = setting(4, "N: neighbours in a section, half on each side", ge=2)
+    bidirectional: bool = setting(False, "train on each section in both directions")
+    hidden_share: float = setting(0.75, "share of sections whose neighbours the encoder is not shown", ge=0, le=1)
+    positions: bool = setting(False, "tell the nets which view is the centre; relies on aligned shapes")
+
+    backbone: Backbone = setting("resnet18", "the frozen network that gives each view's features f")
+    backbone_size: int = setting(112, "side of the pictures that the backbone sees", ge=32, le=RENDERED_SIZE)
+    depth_views: bool = setting(True, "add the features of a depth picture to those of the shaded one")
+    components: int = setting(256, "principal components kept of f; 0 leaves f as it is", ge=0)
+    whitening: float = setting(0.5, "how far the components' sizes are evened out, from 0 to 1", ge=0, le=1)
+
+    width: int = setting(256, "size of the GRUs' state h, a multiple of 16", ge=16)
+    memory_size: int = setting(256, "F: size of each shape's memory", ge=1)
+    memory_std: float = setting(0.0, "standard deviation of a memory's random start", ge=0)
+    memory_rate: float = setting(30.0, "epsilon: the memory's rate on its own shape's loss; 0 fixes it", ge=0)
+    memory_at: Literal["first", "every"] = setting("every", "the GRU steps that are given the memory")
+
+    centre_weight: float = setting(1.0, "weight of L_U, the centre's loss; 0 for the 'R' and 'D' columns", ge=0)
+    alpha: float = setting(3.0, "weight of L_R, the neighbours' loss", ge=0)
+    beta: float = setting(0.05, "weight of L_D2U, the adversarial loss", ge=0)
+    balanced: bool = setting(True, "divide the summed squared errors so that L_U and L_R start near 1")
+    u_channels: tuple[int, ...] = setting((16, 8, 1), "U's deconvolutions, each doubling a side that starts at 4")
+    deep_u: bool = setting(False, "use the deep U of the '(0,0)C' column")
+    deep_u_channels: tuple[int, ...] = setting((32, 16, 1), "the deep U's deconvolutions")
+    d_channels: tuple[int, ...] = setting((8, 16, 16), "D's convolutions")
+    conditional: bool = setting(False, "show D the neighbours' features as well (cGAN)")
+
+    mode: Literal["known", "unknown"] = setting("known", "whether the scored shapes are among those trained on")
+    inference_steps: int = setting(12, "gradient steps that find a memory with the nets frozen", ge=1)
+
+    @property
+    def trains_on_test(self) -> bool:
+        return self.mode == "known" and self.epochs > 0
+
+    @property
+    def drawing_channels(self) -> tuple[int, ...]:
+        return self.deep_u_channels if self.deep_u else self.u_channels
+
+    @property
+    def picture_size(self) -> int:
+        return 4 * 2 ** len(self.drawing_channels)
+
+    @property
+    def channels(self) -> tuple[Channel, ...]:
+        return ("shaded", "depth") if self.depth_views else ("shaded",)
+
+    def products(self) -> dict[str, Product]:
+        views = self.views if RENDERED_VIEWS % self.views else RENDERED_VIEWS
+        features = {name: ViewFeatures(views, name, self.backbone, self.backbone_size) for name in self.channels}
+        return {"pictures": Pictures(views, min(self.picture_size, RENDERED_SIZE)), **features}  # type: ignore[dict-item]
+
+    def check(self) -> None:
+        n, v = self.neighbours, self.views
+        require(n % 2 == 0, f"neighbours={n} is odd, but half lie on each side of the centre. Use {n - 1} or {n + 1}.")
+        require(n < v, f"neighbours={n} needs more than {n} views, but views={v}. Lower neighbours or raise views.")
+        require(self.width % 16 == 0, f"width={self.width} must be a multiple of 16: U reshapes h into 4×4 maps.")
+        require(self.centre_weight or self.alpha or self.beta, "centre_weight, alpha and beta are all 0. Raise one.")
+        for name in ("u_channels", "deep_u_channels", "d_channels"):
+            sizes = getattr(self, name)
+            require(1 <= len(sizes) <= 6 and min(sizes) > 0, f"{name} must be one to six positive numbers.")
+        require(self.drawing_channels[-1] in (1, 3), "U's last layer is the picture, so it has 1 or 3 channels.")
+        fits = self.backbone != "dinov2" or self.backbone_size % 14 == 0
+        require(fits, f"backbone_size={self.backbone_size} must be a multiple of 14 for dinov2, such as 112.")

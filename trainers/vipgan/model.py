@@ -1,0 +1,121 @@
+"""A whole VIP-GAN apart from its memories: the feature whitening, G and D, and what can be read out of them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from trainers.data.inputs import Inputs
+from trainers.distributed import Worker
+from trainers.vipgan.config import Config
+from trainers.vipgan.losses import Batch, Generator
+from trainers.vipgan.networks import Discriminator
+from trainers.vipgan.sections import draw_sections
+
+CHUNK = 128  # shapes handled at once outside training
+FITTED_ON = 8192  # shapes that are enough for the whitening; in hash order, the first are a random sample
+
+
+def chunks(rows: np.ndarray) -> list[np.ndarray]:
+    """At least one, so that a worker with no rows still learns the shape of its result."""
+    return np.array_split(rows, max(1, -(-len(rows) // CHUNK)))
+
+
+class Model(nn.Module):
+    mean: Tensor
+    projection: Tensor
+
+    def __init__(self, config: Config, raw_features: int) -> None:
+        super().__init__()
+        self.config = config
+        features = min(config.components, raw_features) or raw_features
+        self.register_buffer("mean", torch.zeros(raw_features))
+        self.register_buffer("projection", torch.zeros(raw_features, features if config.components else 0))
+        self.generator = Generator(config, features)
+        self.discriminator = Discriminator(config, features) if config.beta else None
+        if config.weight_std:
+            for weights in self.parameters():
+                nn.init.normal_(weights, std=config.weight_std)
+
+    def fit(self, inputs: Inputs, rows: np.ndarray) -> None:
+        """Set the whitening and the losses' scales from the shapes that are trained on."""
+        parts = chunks(rows[:FITTED_ON])
+        if self.config.components:
+            self._fit_whitening(raw_features(self.config, inputs, part).flatten(0, 1) for part in parts)
+        if self.config.balanced:
+            features, pictures = self.features(inputs, rows[:1024]), self.pictures(inputs, rows[:CHUNK])
+            self.generator.feature_scale.copy_(features.square().sum(-1).mean().clamp(min=1e-12))
+            self.generator.centre_scale.copy_(pictures.square().sum((2, 3, 4)).mean().clamp(min=1e-12))
+
+    def _fit_whitening(self, parts: Iterator[Tensor]) -> None:
+        """Standardise, keep the first principal components, even them out, and give them a mean variance of 1."""
+        size, count = len(self.mean), 0
+        total, products = torch.zeros(size).double(), torch.zeros(size, size).double()
+        for part in map(torch.Tensor.double, parts):
+            count, total, products = count + len(part), total + part.sum(0), products.addmm_(part.T, part)
+        mean = total / count
+        covariance = products / count - mean[:, None] * mean
+        spread = (covariance.diag() + 0.01 * covariance.diag().mean()).sqrt() + 1e-9  # dead features stay small
+        variances, axes = torch.linalg.eigh(covariance / spread / spread[:, None])
+        kept = self.projection.shape[1]
+        variances, axes = variances.flip(0)[:kept].clamp(min=1e-6), axes.flip(1)[:, :kept]
+        axes = axes * (axes * torch.linspace(1, 2, size)[:, None]).sum(0).sign()  # the solver's signs are arbitrary
+        gains = variances ** (-self.config.whitening / 2)
+        self.mean.copy_(mean)
+        self.projection.copy_(axes / spread[:, None] * gains / (variances * gains**2).mean().sqrt())
+
+    def features(self, inputs: Inputs, rows: np.ndarray) -> Tensor:
+        """f of each view: (B, V, D)."""
+        raw = raw_features(self.config, inputs, rows).to(self.mean.device)
+        return (raw - self.mean) @ self.projection if self.config.components else raw
+
+    def pictures(self, inputs: Inputs, rows: np.ndarray) -> Tensor:
+        return self.as_targets(torch.from_numpy(every_nth_view(self.config, inputs.arrays["pictures"][rows])))
+
+    def as_targets(self, pictures: Tensor) -> Tensor:
+        """Bytes on white, to darkness in [0, 1] at the size and in the colours that U draws."""
+        margin = (self.config.picture_size - pictures.shape[-1]) // 2
+        darkness = nn.functional.pad((255 - pictures.to(self.mean.device)) / 255, [margin] * 4)
+        return darkness[:, :, None].expand(-1, -1, self.config.drawing_channels[-1], -1, -1)
+
+    def start_memories(self, worker: Worker, keys: Sequence[str]) -> Tensor:
+        memories = torch.zeros(len(keys), self.config.memory_size)
+        for memory, key in zip(memories, keys if self.config.memory_std else (), strict=False):
+            memory += torch.from_numpy(worker.stream("memory", key).normal(0, self.config.memory_std, len(memory)))
+        return memories.to(worker.device)
+
+    def infer(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> Tensor:
+        """Unknown-test mode: descend on L with the nets frozen. A shape's result depends on no other shape."""
+        config, keys = self.config, [inputs.keys[row] for row in rows]
+        features, pictures = self.features(inputs, rows), self.pictures(inputs, rows)
+        streams = [worker.stream("inference", key) for key in keys]
+        memory = self.start_memories(worker, keys).requires_grad_()
+        self.requires_grad_(False)
+        for step in range(config.inference_steps):
+            batch = Batch(features, pictures, draw_sections(config, worker.device, streams, config.hidden_share))
+            losses, _ = self.generator(memory, batch, self.discriminator)
+            (gradient,) = torch.autograd.grad(losses["loss"].sum(), memory)
+            memory.data -= config.memory_rate * rate_at(config, step / config.inference_steps) * gradient
+        self.requires_grad_(True)
+        return memory.detach()
+
+    @torch.no_grad()
+    def states(self, worker: Worker, memory: Tensor, features: Tensor) -> Tensor:
+        """h of every section with its neighbours shown: (B, S, width)."""
+        sections = draw_sections(self.config, worker.device, [worker.stream("states")] * len(memory), hidden_share=0)
+        generator = self.generator
+        return sections.spread(generator.encoder(generator.lift(memory), features, sections).flatten(0, 1))
+
+
+def rate_at(config: Config, progress: float) -> float:
+    return min(1, 2 * (1 - progress)) if config.decay else 1
+
+
+def every_nth_view(config: Config, views: np.ndarray) -> np.ndarray:
+    return views[:, :: views.shape[1] // config.views]
+
+
+def raw_features(config: Config, inputs: Inputs, rows: np.ndarray) -> Tensor:
+    parts = [every_nth_view(config, inputs.arrays[channel][rows]) for channel in config.channels]
+    return torch.from_numpy(np.concatenate(parts, -1)).float()
