@@ -1,8 +1,9 @@
 """One worker's place among several: its shard, its random streams, and the collectives that make all agree."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from trainers.data.cache import digest
+from trainers.data.inputs import chunks
 
 Items = TypeVar("Items", np.ndarray, Tensor)
 
@@ -53,8 +55,28 @@ class Worker:
         whole[self._mine(total)] = shard
         return self.sum(whole)
 
+    def map(self, compute: Callable[[np.ndarray], Tensor], rows: np.ndarray, at_once: int = 128) -> Tensor:
+        """A result for every row, on every worker; each computes those of its shard."""
+        return self.gather(torch.cat([compute(part) for part in chunks(self.shard(rows), at_once)]), len(rows))
+
     def any(self, flag: bool) -> bool:
         return bool(self.sum(torch.tensor(float(flag), device=self.device)))
+
+
+class _Sum(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Tensor) -> Tensor:
+        dist.all_reduce(total := values.clone(memory_format=torch.contiguous_format))
+        return total
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> Tensor:
+        return _Sum.apply(gradient)
+
+
+def differentiable_sum(values: Tensor) -> Tensor:
+    """The sum over workers, for use within a net. Torch's `SyncBatchNorm` refuses CPU tensors."""
+    return _Sum.apply(values) if dist.is_initialized() else values
 
 
 class Objective:
@@ -68,21 +90,35 @@ class Objective:
         self.worker, self.loss, self.optimiser, self.bf16 = worker, loss, optimiser, bf16
         self.parameters = [parameter for parameter in loss.parameters() if parameter.requires_grad]
         self.rates = [group["lr"] for group in optimiser.param_groups]
-        self.wrapped = loss
+        self.wrapped, self.accumulating = loss, False
         if worker.count > 1:
             self.wrapped = DistributedDataParallel(loss, broadcast_buffers=False, gradient_as_bucket_view=True)
             self.wrapped.register_comm_hook(None, _sum_bucket)
 
-    def step(self, *arguments: Any, also: Sequence[Tensor] = (), rate: float = 1.0) -> dict[str, Tensor]:
-        """One update at `rate` times the optimiser's own. Tensors in `also` get this worker's gradient too."""
-        for group, full in zip(self.optimiser.param_groups, self.rates, strict=True):
-            group["lr"] = full * rate
-        self.optimiser.zero_grad()
-        with torch.autocast(self.worker.device.type, torch.bfloat16, enabled=self.bf16):
-            loss, figures = self.wrapped(*arguments)
-        loss.backward(inputs=[*self.parameters, *also])
-        self.optimiser.step()
+    def step(
+        self, *arguments: Any, also: Sequence[Tensor] = (), rate: float = 1.0, update: bool = True
+    ) -> dict[str, Tensor]:
+        """One update at `rate` times the optimiser's own, or without `update` a gradient to add to the next one's.
+
+        Tensors in `also` get this worker's gradient too.
+        """
+        if not self.accumulating:
+            self.optimiser.zero_grad()
+        self.accumulating = not update
+        quiet = isinstance(self.wrapped, DistributedDataParallel) and not update
+        with cast(DistributedDataParallel, self.wrapped).no_sync() if quiet else contextlib.nullcontext():
+            with torch.autocast(self.worker.device.type, torch.bfloat16, enabled=self.bf16):
+                loss, figures = self.wrapped(*arguments)
+            loss.backward(inputs=[*self.parameters, *also])
+        if update:
+            for group, full in zip(self.optimiser.param_groups, self.rates, strict=True):
+                group["lr"] = full * rate
+            self.optimiser.step()
         return {name: value.detach() for name, value in figures.items()}
+
+    def gradient_size(self) -> Tensor:
+        """The norm of the last update's gradient."""
+        return nn.utils.get_total_norm([p.grad for p in self.parameters if p.grad is not None])
 
     def state_dict(self) -> dict[str, Any]:
         return self.optimiser.state_dict()

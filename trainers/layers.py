@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
@@ -37,3 +38,38 @@ class _Product(torch.autograd.Function):
             _times_transposed(gradient.T, x.T) if for_weight else None,
             gradient.sum(0) if for_bias else None,
         )
+
+
+class Conv3d(nn.Conv3d):
+    """A strided convolution with TensorFlow's SAME padding, which gives ceil(side / stride) outputs.
+
+    A grid has one channel, which leaves the vector units idle, above all for df/dY. So the stride's phases become
+    channels, and the same sums are taken as a convolution of stride 1.
+    """
+
+    def __init__(self, before: int, after: int, kernel: int, stride: int) -> None:
+        super().__init__(before, after, kernel, stride)
+
+    def forward(self, x: Tensor) -> Tensor:
+        kernel, stride = self.kernel_size[0], self.stride[0]
+        margins = [max((-(-side // stride) - 1) * stride + kernel - side, 0) for side in x.shape[2:]]
+        if self.in_channels == 1 and stride > 1:
+            spare = -kernel % stride  # the kernel is padded with zeros to whole strides
+            grid = _pad(x, [(m // 2, m - m // 2 + spare) for m in margins])
+            return functional.conv3d(
+                _phases(grid, stride), _phases(_pad(self.weight, [(0, spare)] * 3), stride), self.bias
+            )
+        if any(margin % 2 for margin in margins):
+            x = _pad(x, [(0, margin % 2) for margin in margins])
+        return functional.conv3d(x, self.weight, self.bias, stride, [margin // 2 for margin in margins])
+
+
+def _pad(x: Tensor, margins: list[tuple[int, int]]) -> Tensor:
+    return functional.pad(x, [size for margin in reversed(margins) for size in margin])
+
+
+def _phases(x: Tensor, stride: int) -> Tensor:
+    """(n, 1, a × s, b × s, c × s) to (n, s³, a, b, c), with the channels last in memory."""
+    a, b, c = (side // stride for side in x.shape[2:])
+    blocks = x[..., : a * stride, : b * stride, : c * stride].reshape(len(x), a, stride, b, stride, c, stride)
+    return blocks.permute(0, 1, 3, 5, 2, 4, 6).reshape(len(x), a, b, c, stride**3).permute(0, 4, 1, 2, 3)

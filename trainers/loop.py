@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -11,7 +12,7 @@ from torch import Tensor, nn
 
 from trainers.data.inputs import Inputs
 from trainers.distributed import Objective, Worker
-from trainers.errors import DivergedError
+from trainers.errors import DivergedError, InputError
 from trainers.settings import Settings
 
 Figures = dict[str, float]
@@ -30,13 +31,18 @@ class Step:
 class Trainer:
     """A method. It is built with torch's generator seeded, so every worker starts from the same weights."""
 
-    Config: ClassVar[type[Settings]]
+    config_class: ClassVar[type[Settings]]
     model: nn.Module  # all that is needed to use the result; kept when the run ends
     rows: np.ndarray  # the rows of the inputs that an epoch passes over
 
     def __init__(self, config: Any, inputs: Inputs, worker: Worker) -> None:
         self.config, self.inputs, self.worker = config, inputs, worker
         self.rows = inputs.train
+
+    @staticmethod
+    def empty_model(config: Any, weights: Mapping[str, Tensor]) -> nn.Module:
+        """A model into which these stored weights fit, for the commands that use a run."""
+        raise InputError("this trainer does not define empty_model, so its runs cannot be loaded.")
 
     def step(self, step: Step) -> dict[str, Tensor]:
         """One update. Returns this worker's parts of figures to log, which are summed over workers."""
@@ -58,7 +64,7 @@ class Trainer:
 
 
 class Session:
-    """The loop's way to report, called on the first worker alone. As it stands it keeps nothing, as suits a debugger."""
+    """The loop's way to report, called on the first worker alone. This one keeps nothing, as suits a debugger."""
 
     def save(self, checkpoint: dict[str, Any]) -> None: ...
 
@@ -114,7 +120,10 @@ def train(
 
 def _epoch(trainer: Trainer, epoch: int, session: Session, history: list[Figures]) -> Figures:
     """One pass in a shuffled order, in batches that differ in size by at most one. Returns the mean figures."""
-    order = trainer.worker.stream("order", epoch).permutation(trainer.rows)
+    stream, size = trainer.worker.stream("order", epoch), trainer.config.epoch_size or len(trainer.rows)
+    order = np.concatenate([stream.permutation(trainer.rows) for _ in range(math.ceil(size / len(trainer.rows)))])[
+        :size
+    ]
     batches = np.array_split(order, math.ceil(len(order) / trainer.config.batch_size))
     logged: dict[str, list[Tensor]] = {}
     for number, batch in enumerate(batches, start=epoch * len(batches)):

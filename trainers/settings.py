@@ -23,10 +23,12 @@ class Settings:
     """The defaults of a subclass are its `quick` preset; a presets.yaml beside it lays the others over them."""
 
     epochs: int = setting(10, "passes over the training shapes", ge=0)
+    epoch_size: int = setting(0, "shapes in an epoch, whatever the data's size; 0 for each shape once", ge=0)
     batch_size: int = setting(32, "shapes in one step, over all workers together", ge=1)
     precision: Literal["fp32", "bf16"] = setting("fp32", "number format of the matrix products in training")
 
     metrics: ClassVar[tuple[str, ...]] = ("instance_accuracy", "class_accuracy", "map")
+    classifier: ClassVar[str] = "svm"  # for features; or "logistic"
 
     def products(self) -> dict[str, Product]:
         """The prepared arrays that the trainer reads, by the names under which it finds them."""
@@ -47,3 +49,11 @@ class Settings:
     def trains_on_test(self) -> bool:
         """Whether the test shapes, without their labels, are among those trained on."""
         return False
+
+    def uses(self) -> tuple[str, ...]:
+        """What the trained model can do, of: sample, recover, upscale, interpolate, arithmetic, embed."""
+        return ()
+
+    def caveats(self) -> tuple[str, ...]:
+        """What a reader of this config's results must be told, each as a sentence."""
+        return ()

@@ -46,11 +46,12 @@ BENCHMARKS = {
 
 
 def recognise(shapes: Sequence[Shape]) -> str | None:
-    """The benchmark whose classes and file names these shapes have, be they all of it or a part."""
-    classes = len({shape.label for shape in shapes})
+    """The benchmark with as many classes and either exactly these numbers of shapes or, for a part, such names."""
+    classes, test = len({shape.label for shape in shapes}), sum(shape.split == "test" for shape in shapes)
     for name, benchmark in BENCHMARKS.items():
         names = (f"{shape.label}/{shape.id.rpartition('/')[2]}" for shape in shapes)
-        if classes == benchmark.classes and all(map(re.compile(benchmark.names).fullmatch, names)):
+        whole = (len(shapes) - test, test) == (benchmark.train, benchmark.test)
+        if classes == benchmark.classes and (whole or all(map(re.compile(benchmark.names).fullmatch, names))):
             return name
     return None
 
@@ -69,5 +70,7 @@ def download(name: str) -> Path:
         pooch.retrieve(benchmark.url, f"sha256:{benchmark.sha256}", path.name, path.parent, progressbar=True)
     except (OSError, ValueError) as error:
         cause = "its SHA-256 is not the official one" if type(error) is ValueError else type(error).__name__
-        raise InputError(f"cannot download {benchmark.url}: {cause}. Retry, or pass a copy with --data PATH.") from error
+        raise InputError(
+            f"cannot download {benchmark.url}: {cause}. Retry, or pass a copy with --data PATH."
+        ) from error
     return path

@@ -1,6 +1,7 @@
 """A collection of shapes as a list: names, labels, splits and the hash of each shape's content."""
 
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -57,13 +58,29 @@ class Dataset:
             raise InputError(f"{self.name} has no category '{category}'. {suggest(category, self.classes)}")
         return replace(self, shapes=tuple(s for s in self.shapes if s.label == category)) if category else self
 
-    def without(self, keys: set[str]) -> "Dataset":
+    def path_of(self, shape: Shape) -> str:
+        """Where in the collection a user finds a shape."""
+        return shape.files[0] if len(shape.files) == 1 and not self.is_pack else shape.id
+
+    def file_of(self, shape: Shape) -> str:
+        return f"{self.name}: {self.path_of(shape)}"
+
+    @property
+    def complaints(self) -> list[str]:
+        return [f"{self.name}: {file} {cause}" for file, cause in self.problems.items()]
+
+    @property
+    def is_pack(self) -> bool:
+        return self.location.lower().endswith(".npz")
+
+    def without(self, keys: Container[str]) -> "Dataset":
         return replace(self, shapes=tuple(shape for shape in self.shapes if shape.key not in keys))
 
     def summary(self) -> dict[str, Any]:
         """What runs and plans record of their data."""
         facts = {name: getattr(self, name) for name in ("name", "location", "digest", "kind", "benchmark", "synthetic")}
-        return facts | {"counts": dict(self.counts), "notes": list(self.notes)}
+        facts["classes"] = len(self.classes)
+        return facts | {"counts": dict(self.counts), "notes": list(self.notes), "up": self.shapes[0].up}
 
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__} | {

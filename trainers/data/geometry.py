@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from trainers.data import limits
-from trainers.data.grids import read_grid
+from trainers.data.grids import binary, read_values
 from trainers.data.layout import SUFFIXES, suffix_of
 from trainers.data.meshes import Mesh, read_mesh
 from trainers.data.render import SIZE
@@ -44,10 +44,14 @@ def read_geometry(files: Files, up: str) -> Geometry:
         return Mesh(mesh.vertices[:, [0, 2, 1]] * [1, -1, 1], mesh.faces) if up == "y" else mesh
     if suffix not in SUFFIXES["voxels"]:
         raise InputError(f"is not a shape file: those end in {', '.join(SUFFIXES['meshes'] + SUFFIXES['voxels'])}")
-    voxels = read_grid(content, suffix)
+    voxels = binary(read_values(content, suffix))
     if not voxels.any():
         raise InputError("is an empty grid")
-    return Grid(np.rot90(voxels, axes=(1, 2)) if up == "y" else voxels)
+    return Grid(upright(voxels, up))
+
+
+def upright(grid: np.ndarray, up: str) -> np.ndarray:
+    return np.rot90(grid, axes=(1, 2)) if up == "y" else grid
 
 
 def _read_picture(content: bytes) -> np.ndarray:

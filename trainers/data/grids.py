@@ -13,23 +13,28 @@ from trainers.data.layout import Entry, split_named
 from trainers.errors import InputError
 
 
-def read_grid(content: bytes, suffix: str) -> np.ndarray:
+def read_values(content: bytes, suffix: str) -> np.ndarray:
     """One grid with axes x, y, z."""
     reader = {".binvox": _binvox, ".mat": _mat, ".npy": _npy, ".npz": _npz}[suffix]
     try:
-        return binary(reader(io.BytesIO(content)))
+        return _one_grid(reader(io.BytesIO(content)))
     except InputError:
         raise
     except Exception as error:  # numpy, scipy and h5py each report a bad file in their own ways
         raise InputError(f"is truncated or damaged: not readable as {suffix[1:]} ({error})") from error
 
 
+def _one_grid(values: np.ndarray) -> np.ndarray:
+    grid = values.squeeze() if values.ndim > 3 else values
+    if grid.ndim != 3 or not grid.size or grid.dtype.kind not in "buif":
+        raise InputError(f"holds a {values.dtype} array of shape {values.shape}, which is not one 3D grid")
+    limits.at_most(max(grid.shape), limits.RESOLUTION, "voxels on a side")
+    return grid
+
+
 def binary(values: np.ndarray) -> np.ndarray:
     """Occupancy from bool, 0/1 or 0/255, with or without a channel axis."""
-    grid = values.squeeze() if values.ndim > 3 else values
-    if grid.ndim != 3:
-        raise InputError(f"holds an array of shape {values.shape}, which is not one 3D grid")
-    limits.at_most(max(grid.shape), limits.RESOLUTION, "voxels on a side")
+    grid = _one_grid(values)
     if grid.dtype == bool:
         return grid
     if not ((grid == 0) | (grid == (255 if grid.max() > 1 else 1))).all():
@@ -37,14 +42,19 @@ def binary(values: np.ndarray) -> np.ndarray:
     return grid != 0
 
 
+def margins(shape: tuple[int, ...], resolution: int) -> list[tuple[int, int]]:
+    """The padding that centres a grid in a cube of this side, or of a multiple of it."""
+    side = math.ceil(max(shape) / resolution) * resolution
+    if max(shape) < 0.75 * side:
+        size = "×".join(map(str, shape))
+        raise InputError(f"is a {size} grid, which does not fit resolution {resolution}. Use meshes or another size")
+    return [((side - size) // 2, (side - size + 1) // 2) for size in shape]
+
+
 def fit(grid: np.ndarray, resolution: int) -> np.ndarray:
     """The grid at a cube of this side: centred in it if a little smaller, or with whole blocks merged if larger."""
-    factor = math.ceil(max(grid.shape) / resolution)
-    side = factor * resolution
-    if max(grid.shape) < 0.75 * side:
-        size = "×".join(map(str, grid.shape))
-        raise InputError(f"is a {size} grid, which does not fit resolution {resolution}. Use meshes or another size")
-    grid = np.pad(grid, [((side - size) // 2, (side - size + 1) // 2) for size in grid.shape])
+    grid = np.pad(grid, margins(grid.shape, resolution))
+    factor = len(grid) // resolution
     return grid.reshape(resolution, factor, resolution, factor, resolution, factor).any((1, 3, 5))
 
 
@@ -142,13 +152,25 @@ def _the_grid(shapes: dict[str, tuple[int, ...]]) -> str:
     return names[0]
 
 
-def _binvox(file: IO[bytes]) -> np.ndarray:
+def binvox_frame(content: bytes) -> tuple[np.ndarray, float]:
+    """The grid's lowest corner, and a voxel's side."""
+    header = {b"translate": [0.0] * 3} | _binvox_header(io.BytesIO(content))
+    side = max(header[b"dim"])
+    return np.resize(header[b"translate"], 3), next(iter(header.get(b"scale", [])), side) / side
+
+
+def _binvox_header(file: IO[bytes]) -> dict[bytes, list[float]]:
     if not file.readline().startswith(b"#binvox"):
         raise InputError("does not start with #binvox")
     header = {}
     while (words := file.readline().split()) and words != [b"data"]:
-        header[words[0]] = words[1:]
-    shape = [int(size) for size in header[b"dim"]]
+        if words[0] in (b"dim", b"translate", b"scale"):
+            header[words[0]] = [float(word) for word in words[1:]]
+    return header
+
+
+def _binvox(file: IO[bytes]) -> np.ndarray:
+    shape = [int(size) for size in _binvox_header(file)[b"dim"]]
     limits.at_most(max(shape), limits.RESOLUTION, "voxels on a side")
     values, lengths = np.frombuffer(file.read(), np.uint8).reshape(-1, 2).T
     if lengths.sum(dtype=np.int64) != math.prod(shape):

@@ -47,6 +47,11 @@ class Inputs:
     def __len__(self) -> int:
         return len(self.keys)
 
+    @property
+    def held_out(self) -> np.ndarray:
+        """The rows that are scored."""
+        return np.union1d(self.val, self.test)
+
     @classmethod
     def of(cls, main: Dataset, extra: Dataset | None, arrays: dict[str, Rows], labelled: bool = False) -> "Inputs":
         keys = all_keys(main, extra)
@@ -59,7 +64,9 @@ class Inputs:
         for shape in main.shapes:
             if labels is not None and shape.split == "train" and shape.label is not None:
                 labels[row[shape.key]] = main.classes.index(shape.label)
-        return cls(keys, arrays, train, val, test, np.array([row[key] for key in extra.keys] if extra else [], int), labels)
+        return cls(
+            keys, arrays, train, val, test, np.array([row[key] for key in extra.keys] if extra else [], int), labels
+        )
 
     def grids(self, rows: np.ndarray, name: str = "voxels") -> np.ndarray:
         """The boolean grids of a `Voxels` product."""
@@ -68,6 +75,11 @@ class Inputs:
 
 def all_keys(main: Dataset, extra: Dataset | None) -> list[str]:
     return sorted({*main.keys, *(extra.keys if extra else ())})
+
+
+def chunks(rows: np.ndarray, size: int = 128) -> list[np.ndarray]:
+    """At least one, so that a worker with no rows still learns the shape of its result."""
+    return np.array_split(rows, max(1, -(-len(rows) // size)))
 
 
 def unpack(packed: np.ndarray) -> np.ndarray:

@@ -77,7 +77,8 @@ def _group_views(files: list[str]) -> tuple[dict[str, tuple[str, ...]], dict[str
     usual = max(patterns, key=lambda pattern: (patterns[pattern], len(pattern)), default=())
     # Where each shape has a folder to itself, that folder is the shape's name and not its class.
     folders = {stem: stem.rpartition("/")[0] for stem in views}
-    own_folders = len(set(folders.values())) == len(views) and all(folders.values())
+    names = [folder.rpartition("/")[2] for folder in folders.values()]
+    own_folders = len(set(folders.values())) == len(views) and all(name and not split_named(name) for name in names)
     groups = {}
     for stem, found in views.items():
         if tuple(number - numbers[stem][0] for number in numbers[stem]) == usual:
@@ -88,7 +89,7 @@ def _group_views(files: list[str]) -> tuple[dict[str, tuple[str, ...]], dict[str
 
 
 def _from_folders(groups: dict[str, tuple[str, ...]]) -> list[Entry]:
-    """Folders that enclose everything are dropped; of the rest, one may name the split and the first other the class."""
+    """Enclosing folders are dropped. Of the rest, one may name the split, and the first other the class."""
     paths = [PurePosixPath(unicodedata.normalize("NFC", stem)).parts for stem in groups]
     while paths and all(len(parts) > 1 and parts[0] == paths[0][0] for parts in paths):
         below = {parts[1] for parts in paths}
@@ -121,7 +122,7 @@ def read_label_rows(content: bytes, name: str) -> list[dict[str, str]]:
 
 
 def apply_labels(entries: list[Entry], rows: list[dict[str, str]], name: str) -> dict[str, str]:
-    """Label entries from SHREC17's CSV, or from one with `id`, `label` and `split`. Returns the entries that it lacks."""
+    """Label entries from SHREC17's CSV, or one with `id`, `label` and `split`. Returns the files that it lacks."""
     by_name: dict[str, list[dict[str, str]]] = defaultdict(list)
     for row in rows:
         for column in ("id", "modelid"):

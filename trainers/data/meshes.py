@@ -1,12 +1,13 @@
 """Mesh files to clean triangles."""
 
 import io
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from trainers.data import limits
-from trainers.data.off import read_off
+from trainers.data.meshtext import read_obj, read_off
 from trainers.errors import InputError
 
 
@@ -28,13 +29,15 @@ class Mesh:
 
 
 def read_mesh(content: bytes, suffix: str) -> Mesh:
-    vertices, faces = read_off(content) if suffix == ".off" else _read_with_trimesh(content, suffix)
-    return clean(vertices, faces)
+    reader = {".off": read_off, ".obj": read_obj}.get(suffix)
+    return clean(*(reader(content) if reader else _read_with_trimesh(content, suffix)))
 
 
 def clean(vertices: np.ndarray, faces: np.ndarray) -> Mesh:
     if len(faces) == 0:
-        raise InputError("is a point cloud: it has vertices but no faces" if len(vertices) else "holds no mesh")
+        raise InputError(
+            "is a point cloud: it has vertices but no faces" if len(vertices) else "holds no mesh; it may be truncated"
+        )
     limits.at_most(len(faces), limits.FACES, "faces")
     if faces.min() < 0 or faces.max() >= len(vertices):
         raise InputError(f"has a face that refers to a vertex past the last of {len(vertices):,}")
@@ -50,20 +53,30 @@ def clean(vertices: np.ndarray, faces: np.ndarray) -> Mesh:
     return Mesh(np.asfortranarray(vertices[used]), (np.cumsum(used, dtype=np.int32) - 1)[faces])
 
 
+def _check_text_ply(content: bytes) -> None:
+    """trimesh returns whatever part of a cut-off text file is there."""
+    header, _, body = content.partition(b"end_header")
+    announced = sum(map(int, re.findall(rb"element \w+ (\d{1,18})", header)))
+    if b"format ascii" in header and len(body.strip().splitlines()) < announced:
+        raise InputError(f"is truncated: it announces {announced:,} vertices and faces, but has fewer lines")
+
+
 def _read_with_trimesh(content: bytes, suffix: str) -> tuple[np.ndarray, np.ndarray]:
     import trimesh
 
+    if suffix == ".ply":
+        _check_text_ply(content)
+
+    vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
     try:
         scene = trimesh.load_scene(
             io.BytesIO(content.removeprefix(b"\xef\xbb\xbf")), suffix[1:], process=False, skip_materials=True
         )
-        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
+        for transform, name in (scene.graph[node] for node in scene.graph.nodes_geometry):
+            part = scene.geometry[name]
+            vertices.append(part.vertices @ transform[:3, :3].T + transform[:3, 3])
+            faces.append(np.reshape(getattr(part, "faces", faces[0]), (-1, 3)) + count)
+            count += len(part.vertices)
     except Exception as error:  # trimesh reports a bad file with whatever its parser tripped over
         raise InputError(f"is truncated or damaged: not readable as {suffix[1:].upper()} ({error})") from error
-    vertices, faces, count = [np.empty((0, 3))], [np.empty((0, 3), np.int64)], 0
-    for transform, name in placed:
-        part = scene.geometry[name]
-        vertices.append(part.vertices @ transform[:3, :3].T + transform[:3, 3])
-        faces.append(np.reshape(getattr(part, "faces", faces[0]), (-1, 3)) + count)
-        count += len(part.vertices)
     return np.concatenate(vertices), np.concatenate(faces)

@@ -8,7 +8,7 @@ import torch
 from trainers.data.backbones import shrink, view_features
 from trainers.data.geometry import Geometry, Grid, Views
 from trainers.data.grids import fit
-from trainers.data.products import Pictures, Product, Voxels
+from trainers.data.products import Pictures, Product, Thumbnail, Voxels
 from trainers.data.render import render
 from trainers.data.voxelise import surface, voxelise
 from trainers.errors import InputError
@@ -21,9 +21,10 @@ def prepare(shape: Geometry, products: Sequence[Product]) -> list[np.ndarray]:
     for product in products:
         if isinstance(product, Voxels):
             arrays.append(np.packbits(solid(shape, product.resolution), axis=-1))
-        elif isinstance(product, Pictures):
+        elif isinstance(product, Pictures | Thumbnail):
             small = shrink(torch.from_numpy(rings[product.views][:, :1]), product.size)
-            arrays.append((small[:, 0] * 255).round().byte().numpy())
+            pictures = (small[:, 0] * 255).round().byte().numpy()
+            arrays.append(pictures[product.views // 12] if isinstance(product, Thumbnail) else pictures)
         elif product.channel == "depth" and isinstance(shape, Views):
             raise InputError("is a set of pictures, which has no depth. Use --set depth_views=false")
         else:

@@ -38,4 +38,12 @@ class ViewFeatures:
     size: int
 
 
-Product = Voxels | Pictures | ViewFeatures
+@dataclass(frozen=True)
+class Thumbnail:
+    """One shaded view of a ring of `views`, by which reports show the shape: (size, size) bytes."""
+
+    views: int
+    size: int = 112
+
+
+Product = Voxels | Pictures | ViewFeatures | Thumbnail

@@ -18,7 +18,7 @@ DEMOS = ("demo", "demo-extra")
 HELD_OUT = 0.2  # the share of training shapes kept for validation, and of all shapes for a test split that we draw
 
 
-def open_dataset(source: str, up: str | None = None) -> Dataset:
+def open_dataset(source: str, up: str | None = None, for_training: bool = True) -> Dataset:
     """`source` is a demo, a benchmark's name, or a path. `up` overrides the axis that the layout implies."""
     path = _locate(source)
     memo = Memo(path)
@@ -30,14 +30,16 @@ def open_dataset(source: str, up: str | None = None) -> Dataset:
         raise InputError(f"cannot read {error.filename or source}: {error.strerror}.") from error
     memo.save()
     entries = [entry for entry in entries if entry.files[0] in keys]
-    if any(entry.label for entry in entries):
-        problems |= {entry.files[0]: "has no class, unlike the others" for entry in entries if not entry.label}
-    if any(entry.split for entry in entries):
-        problems |= {entry.files[0]: "is in no split, unlike the others" for entry in entries if not entry.split}
+    misfits = _misfits(entries) if for_training else {}
+    problems |= {
+        entry.id if _is_pack(path) else entry.files[0]: misfits[entry.files]
+        for entry in entries
+        if entry.files in misfits
+    }
     shapes = [
-        Shape(e.id, digest([keys[e.files[0]], axis]), e.label, e.split or "train", e.files, e.sublabel, axis)
+        Shape(e.id, shape_key(keys[e.files[0]], axis), e.label, e.split or "train", e.files, e.sublabel, axis)
         for e in entries
-        if e.files[0] not in problems and (axis := e.up if source in DEMOS else up or e.up)
+        if e.files not in misfits and (axis := e.up if source in DEMOS else up or e.up)
     ]
     if not shapes:
         raise InputError(f"{source} has no usable shape" + "".join(f": {n} {p}" for n, p in list(problems.items())[:1]))
@@ -54,6 +56,25 @@ def open_dataset(source: str, up: str | None = None) -> Dataset:
     return Dataset(name, str(path), kind, tuple(shapes), benchmark, source in DEMOS, tuple(notes), problems)
 
 
+def shape_key(content_hash: str, up: str) -> str:
+    return digest([content_hash, up])
+
+
+def _misfits(entries: list[Entry]) -> dict[tuple[str, ...], str]:
+    """The entries, by their files, that have no proper place among the classes and splits."""
+    labelled, divided = any(entry.label for entry in entries), any(entry.split for entry in entries)
+    trained = {entry.label for entry in entries if entry.split in (None, "train")}
+    causes = {}
+    for entry in entries:
+        if labelled and not entry.label:
+            causes[entry.files] = "has no class, unlike the others"
+        elif divided and not entry.split:
+            causes[entry.files] = "is in no split, unlike the others"
+        elif entry.label not in trained:
+            causes[entry.files] = f"is of the class '{entry.label}', which is only in the {entry.split} split"
+    return causes
+
+
 def file_reader(dataset: Dataset) -> Callable[[str], bytes]:
     """Reads the names in `Shape.files`."""
     path = Path(dataset.location)
@@ -63,6 +84,13 @@ def file_reader(dataset: Dataset) -> Callable[[str], bytes]:
         grids, _ = read_pack(path)
         return lambda name: to_npy(grids[int(name.removesuffix(".npy"))])
     return open_files(path).read
+
+
+def refuse_bad_files(problems: list[str]) -> None:
+    """Each problem is a file's name followed by what is wrong with it."""
+    if problems:
+        more = f" {len(problems) - 1:,} more files are bad; `shapes data check` lists them." * (len(problems) > 1)
+        raise InputError(f"{problems[0]}.{more}\nFix or remove bad files, or add --skip-bad to go on without them.")
 
 
 def _locate(source: str) -> Path:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from trainers.data.products import Backbone, Channel, Pictures, Product, ViewFeatures
+from trainers.data.products import Backbone, Channel, Pictures, Product, Thumbnail, ViewFeatures
 from trainers.settings import Settings, require, setting
 
 RENDERED_VIEWS = 12  # a V that divides this takes every second or fourth view, and needs nothing prepared anew
@@ -32,17 +32,18 @@ class Config(Settings):
     width: int = setting(256, "size of the GRUs' state h, a multiple of 16", ge=16)
     memory_size: int = setting(256, "F: size of each shape's memory", ge=1)
     memory_std: float = setting(0.0, "standard deviation of a memory's random start", ge=0)
-    memory_rate: float = setting(30.0, "epsilon: the memory's rate on its own shape's loss; 0 fixes it", ge=0)
+    memory_rate: float = setting(30.0, "epsilon: the memory's rate on its own shape's loss", gt=0)
+    zero_memory: bool = setting(False, "fix every memory at zero: Table 5's non-trainable F")
     memory_at: Literal["first", "every"] = setting("every", "the GRU steps that are given the memory")
 
     centre_weight: float = setting(1.0, "weight of L_U, the centre's loss; 0 for the 'R' and 'D' columns", ge=0)
     alpha: float = setting(3.0, "weight of L_R, the neighbours' loss", ge=0)
     beta: float = setting(0.05, "weight of L_D2U, the adversarial loss", ge=0)
     balanced: bool = setting(True, "divide the summed squared errors so that L_U and L_R start near 1")
-    u_channels: tuple[int, ...] = setting((16, 8, 1), "U's deconvolutions, each doubling a side that starts at 4")
+    u_channels: tuple[int, ...] = setting((16, 1), "U's deconvolutions, each doubling a side that starts at 4")
     deep_u: bool = setting(False, "use the deep U of the '(0,0)C' column")
-    deep_u_channels: tuple[int, ...] = setting((32, 16, 1), "the deep U's deconvolutions")
-    d_channels: tuple[int, ...] = setting((8, 16, 16), "D's convolutions")
+    deep_u_channels: tuple[int, ...] = setting((32, 1), "the deep U's deconvolutions")
+    d_channels: tuple[int, ...] = setting((16, 16), "D's convolutions")
     conditional: bool = setting(False, "show D the neighbours' features as well (cGAN)")
 
     mode: Literal["known", "unknown"] = setting("known", "whether the scored shapes are among those trained on")
@@ -51,6 +52,9 @@ class Config(Settings):
     @property
     def trains_on_test(self) -> bool:
         return self.mode == "known" and self.epochs > 0
+
+    def caveats(self) -> tuple[str, ...]:
+        return ("View positions rely on aligned shapes: the memory depends on which view is first.",) * self.positions
 
     @property
     def drawing_channels(self) -> tuple[int, ...]:
@@ -66,8 +70,12 @@ class Config(Settings):
 
     def products(self) -> dict[str, Product]:
         views = self.views if RENDERED_VIEWS % self.views else RENDERED_VIEWS
-        features = {name: ViewFeatures(views, name, self.backbone, self.backbone_size) for name in self.channels}
-        return {"pictures": Pictures(views, min(self.picture_size, RENDERED_SIZE)), **features}  # type: ignore[dict-item]
+        pictures = Pictures(views, min(self.picture_size, RENDERED_SIZE))
+        products: dict[str, Product] = {"pictures": pictures, "thumbnail": Thumbnail(views)}
+        return products | {name: ViewFeatures(views, name, self.backbone, self.backbone_size) for name in self.channels}
+
+    def uses(self) -> tuple[str, ...]:
+        return ("embed",)
 
     def check(self) -> None:
         n, v = self.neighbours, self.views

@@ -1,25 +1,19 @@
 """A whole VIP-GAN apart from its memories: the feature whitening, G and D, and what can be read out of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from trainers.data.inputs import Inputs
+from trainers.data.inputs import Inputs, chunks
 from trainers.distributed import Worker
 from trainers.vipgan.config import Config
 from trainers.vipgan.losses import Batch, Generator
 from trainers.vipgan.networks import Discriminator
 from trainers.vipgan.sections import draw_sections
 
-CHUNK = 128  # shapes handled at once outside training
-FITTED_ON = 8192  # shapes that are enough for the whitening; in hash order, the first are a random sample
-
-
-def chunks(rows: np.ndarray) -> list[np.ndarray]:
-    """At least one, so that a worker with no rows still learns the shape of its result."""
-    return np.array_split(rows, max(1, -(-len(rows) // CHUNK)))
+FITTED_ON = 2048  # shapes that are enough for the whitening; in hash order, the first are a random sample
 
 
 class Model(nn.Module):
@@ -37,6 +31,11 @@ class Model(nn.Module):
         if config.weight_std:
             for weights in self.parameters():
                 nn.init.normal_(weights, std=config.weight_std)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    @classmethod
+    def sized_for(cls, config: Config, weights: Mapping[str, Tensor]) -> "Model":
+        return cls(config, len(weights["mean"]))
 
     def fit(self, inputs: Inputs, rows: np.ndarray) -> None:
         """Set the whitening and the losses' scales from the shapes that are trained on."""
@@ -44,7 +43,7 @@ class Model(nn.Module):
         if self.config.components:
             self._fit_whitening(raw_features(self.config, inputs, part).flatten(0, 1) for part in parts)
         if self.config.balanced:
-            features, pictures = self.features(inputs, rows[:1024]), self.pictures(inputs, rows[:CHUNK])
+            features, pictures = self.features(inputs, rows[:1024]), self.pictures(inputs, rows[:128])
             self.generator.feature_scale.copy_(features.square().sum(-1).mean().clamp(min=1e-12))
             self.generator.centre_scale.copy_(pictures.square().sum((2, 3, 4)).mean().clamp(min=1e-12))
 
@@ -81,18 +80,20 @@ class Model(nn.Module):
 
     def start_memories(self, worker: Worker, keys: Sequence[str]) -> Tensor:
         memories = torch.zeros(len(keys), self.config.memory_size)
-        for memory, key in zip(memories, keys if self.config.memory_std else (), strict=False):
+        for memory, key in zip(
+            memories, keys if self.config.memory_std and not self.config.zero_memory else (), strict=False
+        ):
             memory += torch.from_numpy(worker.stream("memory", key).normal(0, self.config.memory_std, len(memory)))
         return memories.to(worker.device)
 
-    def infer(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> Tensor:
+    def embed(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> Tensor:
         """Unknown-test mode: descend on L with the nets frozen. A shape's result depends on no other shape."""
         config, keys = self.config, [inputs.keys[row] for row in rows]
         features, pictures = self.features(inputs, rows), self.pictures(inputs, rows)
         streams = [worker.stream("inference", key) for key in keys]
         memory = self.start_memories(worker, keys).requires_grad_()
         self.requires_grad_(False)
-        for step in range(config.inference_steps):
+        for step in range(0 if config.zero_memory else config.inference_steps):
             batch = Batch(features, pictures, draw_sections(config, worker.device, streams, config.hidden_share))
             losses, _ = self.generator(memory, batch, self.discriminator)
             (gradient,) = torch.autograd.grad(losses["loss"].sum(), memory)

@@ -73,7 +73,9 @@ class Decoder(nn.Module):
         state = self.gru(recalled, state)
         predictions = [self.read_out(state)]
         for _ in range(self.steps - 1):
-            state = self.gru((recalled if self.every_step else self.gru.bias) + self.gru.project(predictions[-1]), state)
+            state = self.gru(
+                (recalled if self.every_step else self.gru.bias) + self.gru.project(predictions[-1]), state
+            )
             predictions.append(self.read_out(state))
         return torch.stack(predictions, 2)
 
@@ -112,5 +114,7 @@ class Discriminator(nn.Module):
         """Logits (B, S) from `look`'s maps (B, S, C, side, side) and the neighbours' features (B, S, N, D)."""
         places = maps.flatten(3).transpose(2, 3)
         if self.mix is not None and self.condition is not None:
-            places = nn.functional.leaky_relu(self.mix(places) + self.condition(neighbours.flatten(2))[:, :, None], LEAK)
+            places = nn.functional.leaky_relu(
+                self.mix(places) + self.condition(neighbours.flatten(2))[:, :, None], LEAK
+            )
         return self.decide(places.flatten(2))[..., 0]

@@ -1,25 +1,24 @@
 """Training VIP-GAN: one step for G and the batch's memories, then one for D."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from trainers import loop
-from trainers.data.inputs import Inputs
+from trainers.data.inputs import Inputs, chunks
 from trainers.distributed import Objective, Worker
 from trainers.vipgan.config import Config
 from trainers.vipgan.losses import Batch, DiscriminatorLoss, GeneratorLoss
-from trainers.vipgan.model import Model, chunks, every_nth_view, rate_at, raw_features
+from trainers.vipgan.model import Model, every_nth_view, rate_at, raw_features
 from trainers.vipgan.sections import draw_sections
 
 EXAMPLES = 6  # test shapes whose predicted centres are kept for the report
 
 
 class Trainer(loop.Trainer):
-    Config = Config
+    config_class = Config
     model: Model
+    empty_model = Model.sized_for
 
     def __init__(self, config: Config, inputs: Inputs, worker: Worker) -> None:
         super().__init__(config, inputs, worker)
@@ -50,9 +49,9 @@ class Trainer(loop.Trainer):
         batch = Batch(self.features[rows], self.model.as_targets(self.pictures[rows]), sections)
         memory = self.memory.weight[rows].requires_grad_()
         figures = self.generator.step(memory, batch, self.model.discriminator, total, also=[memory], rate=rate)
-        # F <- F - epsilon dL/dF, on each shape's own loss. Only the batch's rows pass between workers.
-        assert memory.grad is not None
-        self.memory.weight[step.batch] -= config.memory_rate * rate * total * worker.gather(memory.grad, total)
+        if not config.zero_memory:  # F <- F - epsilon dL/dF. Only the batch's rows pass between workers.
+            assert memory.grad is not None
+            self.memory.weight[step.batch] -= config.memory_rate * rate * total * worker.gather(memory.grad, total)
         if self.discriminator:
             figures |= self.discriminator.step(self.generator_loss.centres, batch, total, rate=rate)
         if config.centre_weight and config.alpha:
@@ -64,16 +63,16 @@ class Trainer(loop.Trainer):
         return super().diagnose(history) and "the losses are no longer finite. Lower memory_rate or learning_rate."
 
     def outputs(self) -> loop.Outputs:
-        model, worker = self.model, self.worker
+        model, worker, everything = self.model, self.worker, np.arange(len(self.inputs))
         memory: Tensor = self.memory.weight
         if self.config.mode == "unknown":
-            memory = self._for_every_shape(lambda rows: model.infer(worker, self.inputs, rows))
+            memory = worker.map(lambda rows: model.embed(worker, self.inputs, rows), everything)
 
         def pooled_states(rows: np.ndarray) -> Tensor:
             states = model.states(worker, memory[rows], self.features[rows])
             return torch.stack([states.amax(1), states.mean(1)], 1)
 
-        pooled = self._for_every_shape(pooled_states)
+        pooled = worker.map(pooled_states, everything)
         outputs = {"features": memory, "features/max_h": pooled[:, 0], "features/mean_h": pooled[:, 1]}
         if self.config.epochs == 0:  # the controls: what the inputs give with no learning
             outputs["features/view_mean"], outputs["features/view_max"] = self.features.mean(1), self.features.amax(1)
@@ -83,7 +82,3 @@ class Trainer(loop.Trainer):
             outputs["centres"] = model.generator.draw(model.states(worker, memory[rows], self.features[rows])[:, 1])
             outputs["centres/true"] = model.as_targets(self.pictures[rows])[:, 1]
         return {name: values.detach().cpu().numpy().copy() for name, values in outputs.items()}
-
-    def _for_every_shape(self, compute: Callable[[np.ndarray], Tensor]) -> Tensor:
-        mine = self.worker.shard(np.arange(len(self.inputs)))
-        return self.worker.gather(torch.cat([compute(rows) for rows in chunks(mine)]), len(self.inputs))

@@ -1,4 +1,7 @@
-"""A reader for OFF text, the format of ModelNet, where parsing would otherwise be most of the preparation."""
+"""Readers for OFF and OBJ, the text formats of ModelNet and ShapeNet.
+
+With trimesh, parsing is most of the preparation, and OBJ's relative indices are misread in files with several objects.
+"""
 
 import re
 
@@ -9,7 +12,7 @@ from trainers.data import limits
 from trainers.errors import InputError
 
 HEADER = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|#[^\r\n]*+)*+(?:ST)?C?N?OFF", re.IGNORECASE)
-LF, CR, SPACE, HASH, PLUS, MINUS, DOT, ZERO, NINE, LOWER_E, UPPER_E = b"\n\r #+-.09eE"
+LF, CR, SPACE, HASH, SLASH, PLUS, MINUS, DOT, ZERO, NINE, LOWER_E, UPPER_E = b"\n\r #/+-.09eE"
 POWERS_OF_TEN = 10.0 ** np.arange(309)
 
 
@@ -18,7 +21,7 @@ def read_off(content: bytes) -> tuple[np.ndarray, np.ndarray]:
     header = HEADER.match(content)
     if not header:
         raise InputError("does not start with OFF")
-    numbers, starts = _numbers_by_line(np.frombuffer(content, np.uint8, offset=header.end()))
+    numbers, starts, _ = _numbers_by_line(np.frombuffer(content, np.uint8, offset=header.end()))
     widths = np.diff(starts)
     if len(widths) == 0 or widths[0] < 2 or not _are_counts(numbers[:2]):
         raise InputError("has no vertex and face counts after OFF")
@@ -36,10 +39,29 @@ def read_off(content: bytes) -> tuple[np.ndarray, np.ndarray]:
     corners = numbers[starts[face_lines]]
     if not _are_counts(corners) or (corners >= widths[face_lines]).any():
         raise InputError("is truncated or damaged: a face has fewer corners than it announces")
-    faces = _fans(numbers, starts[face_lines], int(np.maximum(corners - 2, 0).sum()))
+    faces = _fans(numbers, starts[face_lines], corners.astype(np.int64))
+    return numbers[starts[vertex_lines, None] + np.arange(3)], _as_indices(faces)
+
+
+def read_obj(content: bytes) -> tuple[np.ndarray, np.ndarray]:
+    """The `v` and `f` lines of all objects together. Materials are never opened."""
+    joined = content.removeprefix(b"\xef\xbb\xbf").replace(b"\\\r\n", b" ").replace(b"\\\n", b" ")
+    text = np.frombuffer(joined + b"\n", np.uint8)
+    numbers, starts, offsets = _numbers_by_line(text)
+    is_vertex, is_face = ((text[offsets] == letter) & (text[offsets + 1] <= SPACE) for letter in b"vf")
+    starts, values = starts[:-1], np.diff(starts) - 1
+    if (values[is_vertex | is_face] < 3).any():
+        raise InputError("is truncated or damaged: a vertex or a face has fewer than three numbers")
+    faces = _fans(numbers, starts[is_face], values[is_face])
+    vertices_so_far = np.repeat(np.cumsum(is_vertex)[is_face], values[is_face] - 2)[:, None]
+    faces = np.where(faces < 0, faces + vertices_so_far, faces - 1)
+    return numbers[starts[is_vertex, None] + np.arange(1, 4)], _as_indices(faces)
+
+
+def _as_indices(faces: np.ndarray) -> np.ndarray:
     if not _are_counts(faces):
         raise InputError("has a face whose corners are not vertex numbers")
-    return numbers[starts[vertex_lines, None] + np.arange(3)], faces.astype(np.int64)
+    return faces.astype(np.int64)
 
 
 def _are_counts(values: np.ndarray) -> bool:
@@ -47,11 +69,12 @@ def _are_counts(values: np.ndarray) -> bool:
 
 
 @numba.njit(cache=True)
-def _fans(numbers: np.ndarray, starts: np.ndarray, total: int) -> np.ndarray:
-    faces = np.empty((total, 3))
+def _fans(numbers: np.ndarray, starts: np.ndarray, corners: np.ndarray) -> np.ndarray:
+    """Triangles from polygons whose corners follow the first word of their lines."""
+    faces = np.empty((np.maximum(corners - 2, 0).sum(), 3))
     count = 0
-    for start in starts:
-        for corner in range(start + 2, start + int(numbers[start])):
+    for line, start in enumerate(starts):
+        for corner in range(start + 2, start + corners[line]):
             faces[count, 0] = numbers[start + 1]
             faces[count, 1] = numbers[corner]
             faces[count, 2] = numbers[corner + 1]
@@ -60,11 +83,11 @@ def _fans(numbers: np.ndarray, starts: np.ndarray, total: int) -> np.ndarray:
 
 
 @numba.njit(cache=True)
-def _numbers_by_line(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every word as a number, and where each line that has any starts among them (the end comes last)."""
+def _numbers_by_line(text: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every word as a number; and where each line with words starts among them (then their end) and in the text."""
     size = len(text)
     numbers = np.empty(size // 2 + 1)
-    starts = np.empty(size // 2 + 2, np.int64)
+    starts, offsets = np.empty(size // 2 + 2, np.int32), np.empty(size // 2 + 1, np.int32)
     count = lines = at = 0
     new_line = True
     while at < size:
@@ -76,17 +99,19 @@ def _numbers_by_line(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             at += 1
         else:
             if new_line:
-                starts[lines] = count
+                starts[lines], offsets[lines] = count, at
                 lines += 1
                 new_line = False
             end = at
-            while end < size and text[end] > SPACE and text[end] != HASH:
+            while end < size and text[end] > SPACE and text[end] != HASH and text[end] != SLASH:
                 end += 1
             numbers[count] = _number(text, at, end)
             count += 1
             at = end
+            while at < size and text[at] > SPACE and text[at] != HASH:  # OBJ's texture and normal numbers
+                at += 1
     starts[lines] = count
-    return numbers[:count], starts[: lines + 1]
+    return numbers[:count], starts[: lines + 1], offsets[:lines]
 
 
 @numba.njit(cache=True, inline="always")

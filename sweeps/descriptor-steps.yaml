@@ -1,0 +1,27 @@
+title: "3D DescriptorNet: Langevin step size by number of steps"
+trainer: descriptor
+data: {modelnet10: demo}
+base: {category: chair}
+expects_divergence: true
+
+cells:
+  for-controls: {step_size: 0.3, steps: 8}  # any run that ends gives the same controls
+
+tables:
+  - name: descriptor-steps-probability
+    title: "3D DescriptorNet: class probability by step size and steps"
+    metric: class_probability
+    rows: &rows
+      - {label: "step size {step_size}", grid: {step_size: [0.01, 0.1, 0.3, 2]}}
+    columns: &columns
+      - {label: "{steps} steps", grid: {steps: [2, 8, 20]}}
+    controls: &controls
+      - {label: Copied training shapes, cell: for-controls, readout: copied}
+      - {label: Mean shape, cell: for-controls, readout: mean_shape}
+
+  - name: descriptor-steps-coverage
+    title: "3D DescriptorNet: coverage by step size and steps"
+    metric: coverage
+    rows: *rows
+    columns: *columns
+    controls: *controls

@@ -1,0 +1,75 @@
+title: "VIP-GAN, Tables 1, 2 and 5: losses, parameters and the memory"
+trainer: vipgan
+data: {modelnet10: demo}
+
+cells:
+  untrained: {epochs: 0, memory_std: 0.02}
+  paper-mechanism: {memory_at: first, hidden_share: 0}
+
+tables:
+  - name: vipgan-table-1
+    title: "VIP-GAN Table 1: the balance weights (α, β)"
+    rows:
+      - label: Instance ACC
+        metric: instance_accuracy
+        published: [92.73, 94.05, 93.50, 92.84, 91.19, 92.51, 83.37, 84.80, 75.77]
+      - label: Class ACC
+        metric: class_accuracy
+        published: [92.23, 93.71, 93.01, 92.50, 90.62, 92.08, 82.05, 83.96, 74.78]
+    columns:
+      - label: "({alpha}, {beta})"
+        grid:
+          alpha, beta: [[1, 0.05], [3, 0.05], [5, 0.05], [3, 0.1], [3, 0.01], [3, 0], [0, 0.01], [0, 0]]
+      - {label: "(0, 0)C", set: {alpha: 0, beta: 0, deep_u: true}}
+    controls: &controls
+      - {label: "Frozen views, mean", cell: untrained, readout: view_mean}
+      - {label: "Frozen views, max", cell: untrained, readout: view_max}
+      - label: Frozen views, concatenated
+        cell: untrained
+        readout: view_concatenation
+        note: relies on aligned shapes, which the memory does not.
+      - {label: Untrained memory, cell: untrained}
+      - {label: Memory through untrained nets, set: {learning_rate: 0}}
+
+  - name: vipgan-table-2
+    title: "VIP-GAN Table 2: the parameters"
+    rows:
+      - label: Instance ACC
+        metric: instance_accuracy
+        published: [90.53, 47.80, 92.29, 92.51, 94.05, 93.17, 93.50, 92.62, 92.51, 89.10, 93.83]
+      - label: Class ACC
+        metric: class_accuracy
+        published: [89.88, 44.49, 91.73, 92.03, 93.71, 92.91, 93.08, 92.32, 92.22, 88.34, 93.45]
+    columns:
+      - {label: R, set: {centre_weight: 0, beta: 0}}
+      - {label: D, set: {centre_weight: 0, alpha: 0}}
+      - {label: "F = {memory_size}", scale: {memory_size: 0.25}}
+      - {label: "F = {memory_size}", scale: {memory_size: 0.5}}
+      - {label: "F = {memory_size}", scale: {memory_size: 1}}
+      - {label: "N = {neighbours}", grid: {neighbours: [2, 6]}}
+      - {label: "V = {views}", grid: {"views, neighbours": [[6, 4], [3, 2]]}}
+      - {label: cGan, set: {conditional: true}}
+      - {label: BiDir, set: {bidirectional: true}}
+    controls: *controls
+
+  - name: vipgan-table-5
+    title: "VIP-GAN Table 5: the memory against pooling"
+    note: >-
+      The paper's mechanism gives the memory at the first step only and hides no neighbours.
+      Our recipe hides most of them, which handicaps the columns without a memory.
+    rows:
+      - label: Our recipe, Ins
+        metric: instance_accuracy
+        published: &table-5-instance [84.58, 87.22, 81.72, 82.49, 94.05]
+      - label: Our recipe, Cla
+        metric: class_accuracy
+        published: &table-5-class [83.95, 87.38, 80.60, 81.73, 93.71]
+      - {label: "Paper's mechanism, Ins", cell: paper-mechanism, metric: instance_accuracy, published: *table-5-instance}
+      - {label: "Paper's mechanism, Cla", cell: paper-mechanism, metric: class_accuracy, published: *table-5-class}
+    columns:
+      - {label: "Zero F, MaxP", set: {zero_memory: true}, readout: max_h}
+      - {label: "Zero F, MeanP", set: {zero_memory: true}, readout: mean_h}
+      - {label: "Trainable F, MaxP", readout: max_h}
+      - {label: "Trainable F, MeanP", readout: mean_h}
+      - {label: Memory}
+    controls: *controls

@@ -1,0 +1,85 @@
+"""What many tests need: small collections, inputs made without a store, and the command as a user runs it."""
+
+import json
+import subprocess
+import sys
+import time
+import zipfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from orchestrator.methods import find_method
+from trainers import loop
+from trainers.data.demo import demo_archive
+from trainers.data.geometry import read_geometry
+from trainers.data.inputs import Inputs
+from trainers.data.prepare import prepare
+from trainers.data.sources import file_reader, open_dataset
+from trainers.distributed import Worker
+
+ROOT = Path(__file__).parent.parent
+SHAPES = str(Path(sys.executable).with_name("shapes"))
+SMALL_VIPGAN = {"backbone": "pixels", "components": 16, "width": 32, "memory_size": 16, "epochs": 2, "batch_size": 7}
+
+
+def write(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return root
+
+
+def demo_files(classes=("chair", "lamp", "table"), train=11, test=4, seed=0):
+    with zipfile.ZipFile(demo_archive(seed)) as archive:
+        return {
+            name: archive.read(name)
+            for name in archive.namelist()
+            if name.split("/")[0] in classes and int(name[-6:-4]) < (train if "/train/" in name else test)
+        }
+
+
+@cache
+def _prepared(location, products):
+    dataset = open_dataset(location)
+    read, made = file_reader(dataset), {}
+    for shape in dataset.shapes:
+        made[shape.key] = prepare(
+            read_geometry([(n, read(n)) for n in shape.files], shape.up), [p for _, p in products]
+        )
+    return {name: np.stack([made[key][at] for key in dataset.keys]) for at, (name, _) in enumerate(products)}
+
+
+def inputs_for(config, location):
+    arrays = _prepared(str(location), tuple(config.products().items()))
+    return Inputs.of(open_dataset(str(location)), None, arrays, config.uses_labels)
+
+
+def make_trainer(name, location, worker=None, preset="quick", **overrides):
+    method = find_method(name)
+    config = method.config(method.resolve(preset, overrides))
+    return loop.build(method.trainer(), config, inputs_for(config, location), worker or Worker())
+
+
+def sets(values):
+    return [word for key, value in values.items() for word in ("--set", f"{key}={value}")]
+
+
+def shapes(*arguments, status=0, **options):
+    done = subprocess.run([SHAPES, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
+    assert done.returncode == status, done.stderr + done.stdout
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def shapes_json(*arguments, **options):
+    return json.loads(shapes(*arguments, "--json", **options).stdout)
+
+
+def wait_for(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return found

@@ -1,0 +1,1 @@
+"""Cooperative training: a generator that learns from how a descriptor revises its drafts."""

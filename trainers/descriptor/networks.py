@@ -1,0 +1,94 @@
+"""The scoring function f, the energy that it defines, and the loss whose gradient is the likelihood's."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from trainers.descriptor.config import Level
+from trainers.descriptor.langevin import Constraint, in_unit_range, langevin, unconstrained
+from trainers.layers import Conv3d, Linear
+
+ACTIVATIONS = {"relu": nn.functional.relu, "silu": nn.functional.silu}
+
+
+class Descriptor(nn.Module):
+    """E(Y) = |Y|² / 2s² - f(Y), over grids of occupancies. The paper's Y is `gain` × (occupancy - `centre`)."""
+
+    centre: Tensor
+
+    def __init__(self, level: Level, side: int) -> None:
+        super().__init__()
+        self.level, self.activation = level, ACTIVATIONS[level.activation]
+        self.register_buffer("centre", torch.tensor(0.5))
+        self.convolutions, channels = nn.ModuleList(), 1
+        for after, kernel, stride in zip(level.channels, level.kernels, level.strides, strict=True):
+            self.convolutions.append(Conv3d(channels, after, kernel, stride))
+            channels, side = after, -(-side // stride)
+        sizes = (channels * (1 if level.shared_read_out else side**3), *level.hidden)
+        self.dense = nn.ModuleList(Linear(before, after) for before, after in pairwise(sizes))
+        self.read_out = nn.Linear(sizes[-1], 1)
+        for name, weights in self.named_parameters() if level.weight_std else ():
+            nn.init.normal_(weights, std=level.weight_std * name.endswith("weight"))
+
+    def responses(self, grids: Tensor) -> list[Tensor]:
+        """Y, and each convolution's responses to it."""
+        layers = [self.level.gain * (grids[:, None] - self.centre)]
+        for convolution in self.convolutions:
+            layers.append(self.activation(convolution(layers[-1])))
+        return layers
+
+    def forward(self, grids: Tensor) -> Tensor:
+        """f(Y). A shared read-out scores every position alike and sums them, so it serves grids of any size."""
+        x = self.responses(grids)[-1].movedim(1, -1)
+        x = x.flatten(1, 3) if self.level.shared_read_out else x.flatten(1)[:, None]
+        for layer in self.dense:
+            x = self.activation(layer(x))
+        return self.read_out(x.float().sum(1))[:, 0].float()
+
+    def energy_gradient(self, grids: Tensor) -> Tensor:
+        with torch.enable_grad(), torch.autocast(grids.device.type, torch.bfloat16, enabled=self.level.bf16):
+            (slope,) = torch.autograd.grad(self(moving := grids.detach().requires_grad_()).sum(), moving)
+        return (grids - self.centre) * (self.level.gain / self.level.reference_std) ** 2 - slope
+
+    @property
+    def bounds(self) -> Constraint:
+        return in_unit_range if self.level.clamp else unconstrained
+
+    @torch.no_grad()
+    def revise(
+        self,
+        grids: Tensor,
+        constraint: Constraint | None = None,
+        streams: Sequence[torch.Generator] | None = None,
+        steps: int | None = None,
+    ) -> Tensor:
+        level, constraint = self.level, constraint or self.bounds
+        self.requires_grad_(False)  # or each step would also keep what the weights' gradients need
+        try:
+            steps = level.steps if steps is None else steps
+            return langevin(grids, self.energy_gradient, level.step_size / level.gain, steps, streams, constraint)
+        finally:
+            self.requires_grad_(True)
+
+
+class LikelihoodLoss(nn.Module):
+    """Mean f of the synthesised grids minus mean f of the observed: its gradient is minus the slides' L'(theta)."""
+
+    def __init__(self, descriptor: Descriptor) -> None:
+        super().__init__()
+        self.descriptor = descriptor
+
+    def forward(
+        self, observed: Tensor, synthesised: Tensor, counts: tuple[int, int]
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """`counts` are the numbers of observed and synthesised grids on all workers together."""
+        grids, descriptor = torch.cat([observed, synthesised]), self.descriptor
+        weights = torch.cat(
+            [grids.new_full([len(observed)], -1 / counts[0]), grids.new_full([len(synthesised)], 1 / counts[1])]
+        )
+        loss = (descriptor(grids) * weights).sum()
+        scale = descriptor.level.gain / descriptor.level.reference_std
+        reference = ((grids - descriptor.centre).square().sum((1, 2, 3)) * weights).sum() * scale**2 / 2
+        return loss, {"energy_gap": reference - loss}
