@@ -112,7 +112,8 @@ class Method:
     def config(self, values: Mapping[str, Any]) -> Settings:
         if unknown := values.keys() - self.fields.keys():
             raise InputError(f"this run has the setting '{min(unknown)}', which {self.name} no longer has.")
-        return self.settings(**{key: tuple(v) if isinstance(v, list) else v for key, v in values.items()})
+        frozen: Values = {key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
+        return self.settings(**frozen)
 
     def typed(self, key: str, value: Any) -> Any:
         """A value in its setting's own type, so that `3`, `3.0` and `"3"` make the same run."""

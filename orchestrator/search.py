@@ -3,6 +3,7 @@
 import contextlib
 import statistics
 from collections.abc import Mapping
+from typing import Any
 
 from orchestrator.methods import Method, Values
 from orchestrator.store.files import Store
@@ -43,7 +44,8 @@ def propose(search: Search, method: Method, tried: list[tuple[Values, float | No
         value = result if result is not None else float("-inf" if higher else "inf")
         with contextlib.suppress(ValueError):  # rounding may have put a value just outside its range
             study.add_trial(optuna.trial.create_trial(params=_hashable(values), distributions=space, value=value))
-    seen, fresh = [values for values, _ in tried], []
+    seen = [values for values, _ in tried]
+    fresh: list[Values] = []
     for attempt in range(TRIES):
         if attempt == TRIES // 4:  # TPE keeps to what it likes, which may all have been tried
             study.sampler = optuna.samplers.RandomSampler(seed=len(tried))
@@ -60,7 +62,7 @@ def _hashable(values: Mapping[str, object]) -> Values:
     return {key: ",".join(map(str, value)) if isinstance(value, list) else value for key, value in values.items()}
 
 
-def _distribution(method: Method, key: str, values: Range | list[str | list[str]]) -> object:
+def _distribution(method: Method, key: str, values: Range | list[str | list[str]]) -> Any:
     from optuna import distributions
 
     if not isinstance(values, Range):

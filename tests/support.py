@@ -1,6 +1,8 @@
 """What many tests need: small collections, inputs made without a store, and the command as a user runs it."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import time
@@ -9,8 +11,16 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
+from typer.testing import CliRunner
 
+from orchestrator.attempt import carry_out, train_here
+from orchestrator.cli.app import app
+from orchestrator.cli.running import Runner
+from orchestrator.cli.running import needs as needs_of
 from orchestrator.methods import find_method
+from orchestrator.plan import Options, Plan
+from orchestrator.store.prepared import places, write_shard
 from trainers import loop
 from trainers.data.demo import demo_archive
 from trainers.data.geometry import read_geometry
@@ -83,3 +93,38 @@ def wait_for(condition, seconds=180):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return found
+
+
+def needs(*programs):
+    """Skips a test where a program is missing, except in CI, which installs them."""
+    missing = [program for program in programs if not shutil.which(program)]
+    return pytest.mark.skipif(bool(missing) and not os.environ.get("CI"), reason=f"needs {', '.join(missing)}")
+
+
+def run_in_process(store, trainer, data, seed=0, **overrides):
+    """A real run in a real store, without the seconds that starting Ray takes."""
+    dataset, plan = open_dataset(str(data)), Plan(trainer)
+    spec = plan.add(trainer, overrides, seed, {"main": dataset}, Options({}))
+    carry_out_plan(store, plan)
+    return spec.id
+
+
+def carry_out_plan(store, plan):
+    runner = Runner(store, None)
+    jobs = runner.pending(plan)
+    runner.register(plan)
+    for need in needs_of(plan, jobs):
+        products = {str(product): product for product in sorted(need.products, key=str)}
+        arrays, keys = _prepared(need.dataset.location, tuple(products.items())), plan.datasets[need.origin].keys
+        for name, product in products.items():
+            if not places(store, product).keys() >= set(keys):
+                write_shard(store, product, dict(zip(keys, arrays[name], strict=True)))
+    for job in jobs:
+        carry_out(store, job, train_here)
+
+
+def call(*arguments):
+    """The command in this process, for those that start no Ray. Returns its stdout; errors are raised."""
+    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout

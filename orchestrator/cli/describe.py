@@ -27,13 +27,13 @@ def print_run(run: Run, as_json: bool, judge: str | None = None) -> None:
     if metrics := scores.get("metrics"):
         names = run.spec["facts"]["headline"]
         readouts = dict.fromkeys(name.partition("/")[2] for name in metrics)
-        rows = (
+        lines = (
             [f"{readout or 'result'}, {split}", *(figure(metrics, with_readout(prefix + n, readout)) for n in names)]
             for readout in readouts
             for split, prefix in (("test", ""), ("validation", PREFIXES[0]))
         )
         show()
-        out.print(plain_table(["", *names], (row for row in rows if any(row[1:]))))
+        out.print(plain_table(["", *names], (line for line in lines if any(line[1:]))))
     departures = run.spec["departures"]
     settings = (
         f"{k}={shown(v)}" + (f" (paper: {shown(departures[k])})" if k in departures else "")

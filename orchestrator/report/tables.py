@@ -121,9 +121,8 @@ def build_section(plan: Record, runs: Mapping[str, Run]) -> Section:
 
 def _table(planned: Record, plan: Record, runs: Mapping[str, Run]) -> Table:
     cells = [[fill_cell(cell, runs, plan["judges"]) for cell in row] for row in planned["cells"]]
-    table = Table(
-        planned["name"], planned["title"], *(_headings(planned, plan, axis) for axis in ("rows", "columns")), cells
-    )
+    rows, columns = (_headings(planned, plan, axis) for axis in ("rows", "columns"))
+    table = Table(planned["name"], planned["title"], rows, columns, cells)
     _drop_empty_published(table)
     if planned.get("ranked"):
         order = sorted(range(len(cells)), key=lambda i: cells[i][0].rank)

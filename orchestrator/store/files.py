@@ -20,6 +20,7 @@ class DamagedError(InputError):
 
 class Store:
     def __init__(self, location: str | Path) -> None:
+        self.root: str
         self.local = "://" not in str(location)
         self.location = str(Path(location).expanduser().resolve()) if self.local else str(location).rstrip("/")
         try:

@@ -8,10 +8,10 @@ from trainers.settings import require, setting
 
 @dataclass(frozen=True, kw_only=True)
 class Config(EnergySettings):
-    latents: int = setting(32, "d: size of the latent vector Z", ge=1)
+    latents: int = setting(16, "d: size of the latent vector Z", ge=1)
     generator_hidden: tuple[int, ...] = setting((256, 256), "dense layers of g")
     generator_channels: tuple[int, ...] = setting((), "deconvolutions of g after them, in place of a dense output")
-    generator_rate: float = setting(1e-4, "Adam's rate for g", ge=0)
+    generator_rate: float = setting(1e-3, "Adam's rate for g", ge=0)
     generator_beta1: float = setting(0.6, "Adam's first beta for g", ge=0, lt=1)
     draft_noise: float = setting(0.0, "sigma: standard deviation of the noise on a draft in training", ge=0)
     detail_channels: int = setting(16, "filters in the layers of g that the refining net teaches", ge=1)

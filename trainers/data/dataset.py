@@ -90,5 +90,4 @@ class Dataset:
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Dataset":
         shapes = tuple(Shape(**shape | {"files": tuple(shape["files"])}) for shape in record["shapes"])
-        fields = {name: record[name] for name in cls.__dataclass_fields__}
-        return cls(**fields | {"shapes": shapes, "notes": tuple(record["notes"])})
+        return replace(cls(**record), shapes=shapes, notes=tuple(record["notes"]))

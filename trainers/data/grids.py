@@ -55,7 +55,7 @@ def fit(grid: np.ndarray, resolution: int) -> np.ndarray:
     """The grid at a cube of this side: centred in it if a little smaller, or with whole blocks merged if larger."""
     grid = np.pad(grid, margins(grid.shape, resolution))
     factor = len(grid) // resolution
-    return grid.reshape(resolution, factor, resolution, factor, resolution, factor).any((1, 3, 5))
+    return np.asarray(grid.reshape([resolution, factor] * 3).any((1, 3, 5)))
 
 
 def read_arrays(file: Path | IO[bytes], limit: int = limits.PACK_BYTES) -> dict[str, np.ndarray]:
@@ -79,7 +79,7 @@ def read_pack(path: Path) -> tuple[list[np.ndarray], list[Entry]]:
     if not parts:
         raise InputError(f"has the arrays {', '.join(arrays)}, but a pack needs `voxels`, or `X_train` and `X_test`")
     grids: list[np.ndarray] = []
-    entries = []
+    entries: list[Entry] = []
     for name, labels, part in parts:
         if arrays[name].ndim < 4:
             raise InputError(f"has `{name}` of shape {arrays[name].shape}, which is not a stack of 3D grids")

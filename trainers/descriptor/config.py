@@ -1,6 +1,6 @@
 """The DescriptorNet's settings. presets.yaml has each task's `quick`, `best` and `paper` values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
 from trainers.data.products import Product, Voxels
@@ -32,6 +32,9 @@ class Level:
 class EnergySettings(Settings):
     """What the descriptor and the cooperative trainer share."""
 
+    epochs: int = setting(10, "epochs of `epoch_size` shapes", ge=0)
+    epoch_size: int = setting(6400, "shapes in an epoch, whatever the data's size; 0 for each shape once", ge=0)
+    batch_size: int = setting(64, "observed shapes in one step, over all workers together", ge=1)
     category: str = setting("", "the one class to train on; empty for all")
     resolution: int = setting(32, "side of the voxel grids", ge=8, le=256)
 
@@ -45,27 +48,29 @@ class EnergySettings(Settings):
     reference_std: float = setting(0.5, "s: standard deviation of the Gaussian reference", gt=0)
     signed: bool = setting(False, "voxels are -1 and 1, in place of 0 and 1 less their mean")
 
-    step_size: float = setting(0.3, "delta: the Langevin step size", gt=0)
-    steps: int = setting(20, "l: Langevin steps in each revision", ge=0)
+    step_size: float = setting(0.2, "delta: the Langevin step size", gt=0)
+    steps: int = setting(10, "l: Langevin steps in each revision", ge=0)
     noise_epochs: int = setting(0, "first epochs in which the Langevin steps have their noise", ge=0)
-    clamp: bool = setting(False, "keep voxels between empty and full")
-    chains: int = setting(32, "chains in each step of synthesis, over all workers together", ge=1)
+    clamp: bool = setting(True, "keep voxels between empty and full")
+    chains: int = setting(64, "chains in each step of synthesis, over all workers together", ge=1)
 
-    learning_rate: float = setting(3e-4, "Adam's rate for f", ge=0)
+    learning_rate: float = setting(1e-3, "Adam's rate for f", ge=0)
+    weight_decay: float = setting(0.0, "AdamW's decay of f's weights, which keeps its slopes in bounds", ge=0)
+    filter_rate: float = setting(1.0, "factor on that rate for the first convolution", ge=0)
     beta1: float = setting(0.5, "Adam's first beta for f", ge=0, lt=1)
     decay: bool = setting(True, "lower the rates linearly to zero")
 
     coarse_factor: int = setting(2, "synthesise block means this many times coarser, then refine; 1 for neither", ge=1)
     coarse_power: float = setting(
-        1.0, "power of the block means; below 1, thin parts such as legs count for more", gt=0, le=1
+        0.5, "power of the block means; below 1, thin parts such as legs count for more", gt=0, le=1
     )
     refiner_channels: tuple[int, ...] = setting((32, 32), "filters in the refining net's two convolutions")
     refiner_step_size: float = setting(0.15, "the refining net's Langevin step size", gt=0)
-    refiner_steps: int = setting(8, "the refining net's Langevin steps", ge=0)
+    refiner_steps: int = setting(5, "the refining net's Langevin steps", ge=0)
     refiner_rate: float = setting(3e-3, "Adam's rate for the refining net", ge=0)
     refiner_batch: int = setting(4, "shapes in each update of the refining net", ge=1)
-    refiner_every: int = setting(8, "steps from one update of the refining net to the next", ge=1)
-    refiner_blur: float = setting(0.4, "most of another shape that is mixed into what it learns to refine", ge=0, le=1)
+    refiner_every: int = setting(12, "steps from one update of the refining net to the next", ge=1)
+    refiner_blur: float = setting(0.25, "most of another shape that is mixed into what it learns to refine", ge=0, le=1)
     samples: int = setting(100, "samples drawn for scoring", ge=2, le=10_000)
 
     metrics: ClassVar[tuple[str, ...]] = ("class_probability", "coverage", "near_copies", "fid")
@@ -80,9 +85,10 @@ class EnergySettings(Settings):
 
     @property
     def refiner(self) -> Level:
-        net = {"channels": self.refiner_channels, "kernels": (6, 4), "strides": (2, 2), "hidden": ()}
-        dynamics = {"step_size": self.refiner_step_size, "steps": self.refiner_steps, "clamp": True}
-        return Level(**vars(self.level) | net | dynamics | {"shared_read_out": True})
+        net = replace(self.level, channels=self.refiner_channels, kernels=(6, 4), strides=(2, 2), hidden=())
+        return replace(
+            net, shared_read_out=True, step_size=self.refiner_step_size, steps=self.refiner_steps, clamp=True
+        )
 
     def check(self) -> None:
         sizes = (*self.channels, *self.kernels, *self.strides, *self.hidden, *self.refiner_channels)
@@ -103,16 +109,18 @@ class Config(EnergySettings):
     start: Literal["noise", "guess", "flat"] = setting(
         "noise", "chains start from noise; from the neighbour vote or trilinear grid; or from the mean or plain blocks"
     )
-    start_std: float = setting(0.2, "standard deviation of the noise that chains start from", ge=0)
-    persistent: bool = setting(False, "chains from noise go on from where the last epoch left them")
-    restart_share: float = setting(0.0, "share of persistent chains that start afresh at each step", ge=0, le=1)
-    sample_steps: int = setting(0, "Langevin steps for a new sample from noise; 0 for as many as in training", ge=0)
+    start_std: float = setting(0.3, "standard deviation of the noise that chains start from", ge=0)
+    persistent: bool = setting(True, "chains from noise go on from where their last turn left them")
+    chain_sets: int = setting(4, "sets of persistent chains that take turns; 0 for one set for each batch", ge=0)
+    restart_share: float = setting(0.05, "share of persistent chains that start afresh at each step", ge=0, le=1)
+    sample_steps: int = setting(300, "Langevin steps for a new sample from noise; 0 for as many as in training", ge=0)
 
     occlusion: Literal["scattered", "block", "half"] = setting("scattered", "what recovery has to fill in")
     hidden_share: float = setting(0.7, "share of voxels hidden by scattered occlusion", gt=0, lt=1)
     factor: int = setting(4, "d: how many times finer super-resolution makes a grid", ge=2)
     coarsening: Literal["means", "binary"] = setting("means", "what super-resolution is given of each block")
     crop: int = setting(0, "train on cubes of this side around points of the shapes; 0 for whole grids", ge=0)
+    patch_filters: bool = setting(False, "start the first filters from whitened patches of the shapes, not at random")
     pooling: tuple[int, ...] = setting((4, 2), "side of the max-pooling that makes each convolution's features")
 
     classifier: ClassVar[str] = "logistic"
@@ -142,6 +150,7 @@ class Config(EnergySettings):
         if self.task == "features":
             fits = 0 < len(self.pooling) == len(self.channels) and min(self.pooling) > 0
             require(fits, "pooling needs one positive number for each convolution.")
+        require(self.channels or not self.patch_filters, "patch_filters needs a convolution.")
         if self.crop:
             require(
                 self.shared_read_out and self.start != "noise", "crop needs shared_read_out and a start from input."

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -17,6 +18,7 @@ from trainers.distributed import Objective, Worker
 from trainers.errors import DivergedError
 
 BLOWN_UP = 1e3  # a voxel this far outside [0, 1]
+RUNAWAY_GAP = 20.0  # for each voxel; healthy runs stay below 1
 PATIENCE = 0.2  # share of the epochs, and at least 3, for which a collapse must last
 REFINER_NOISE = 0.08  # the most that is added to the coarse grids that the refiner learns from
 
@@ -28,8 +30,8 @@ class EnergyTrainer(loop.Trainer):
     def __init__(self, config: EnergySettings, inputs: Inputs, worker: Worker) -> None:
         super().__init__(config, inputs, worker)
         self.packed = inputs.arrays["voxels"][np.arange(len(inputs))]
-        total = sum(unpack(self.packed[rows]).sum(0, dtype=np.int64) for rows in chunks(self.rows))
-        self.mean_grid = total / len(self.rows)
+        totals = np.stack([unpack(self.packed[rows]).sum(0, dtype=np.int32) for rows in chunks(self.rows, 512)])
+        self.mean_grid = totals.sum(0) / len(self.rows)
 
     def occupied_side(self) -> int:
         """The side of the smallest centred cube of whole blocks that holds every training shape, for a coarse level."""
@@ -45,11 +47,17 @@ class EnergyTrainer(loop.Trainer):
         self.occupancy = float(self.mean_grid.sum()) / model.side**3
         for descriptor in filter(None, (model.descriptor, model.refiner)):
             descriptor.centre.fill_(0.5 if config.signed else self.occupancy)
-        self.likelihood = self._likelihood(model.descriptor, config.learning_rate)
+        self.likelihood = self._likelihood(
+            model.descriptor, config.learning_rate, config.filter_rate, config.weight_decay
+        )
         self.refiner_likelihood = self._likelihood(model.refiner, config.refiner_rate) if model.refiner else None
 
-    def _likelihood(self, descriptor: Descriptor, rate: float) -> Objective:
-        adam = torch.optim.Adam(descriptor.parameters(), rate, (self.config.beta1, 0.999), fused=True)
+    def _likelihood(self, descriptor: Descriptor, rate: float, filter_rate: float = 1, decay: float = 0) -> Objective:
+        first = list(descriptor.convolutions[:1].parameters())
+        groups = [{"params": list(descriptor.parameters())[len(first) :]}, {"params": first, "lr": rate * filter_rate}]
+        adam = torch.optim.AdamW(
+            cast(list[dict[str, Any]], groups), rate, (self.config.beta1, 0.999), weight_decay=decay, fused=True
+        )
         return Objective(self.worker, LikelihoodLoss(descriptor), adam, self.config.precision == "bf16")
 
     def rate(self, step: loop.Step) -> float:
@@ -116,10 +124,13 @@ class EnergyTrainer(loop.Trainer):
         remedy = f"Lower learning_rate (now {self.config.learning_rate:g}) or step_size (now {self.config.step_size:g})"
         if super().diagnose(history):
             return f"the energies are no longer finite. {remedy}."
+        voxels = math.prod(self.model.coarse_shape)
         patience = max(3, round(PATIENCE * self.config.epochs))
         recent = history[-patience:] if len(history) >= patience else []
         if recent and all(figures["occupancy"] < 0.02 * figures["observed_occupancy"] for figures in recent):
             return "the chains stay empty: they move too little from their start. Raise step_size or steps."
+        if recent and all(figures["energy_gap"] > RUNAWAY_GAP * voxels for figures in recent):
+            return f"the energy gap ran away: f grows, and the chains overshoot instead of following it. {remedy}."
         if recent and all(1 - f["occupancy"] < 0.6 * (1 - f["observed_occupancy"]) for f in recent):
             return f"the chains filled the grids: the steps overshoot. {remedy}."
         return None

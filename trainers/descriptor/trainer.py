@@ -1,6 +1,7 @@
 """Training the DescriptorNet for each task, and making the outputs that are scored."""
 
 import math
+from typing import cast
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from trainers.data.inputs import Inputs
 from trainers.descriptor.config import Config
 from trainers.descriptor.learning import EnergyTrainer
 from trainers.descriptor.model import Model
+from trainers.descriptor.patches import start_from_patches
 from trainers.descriptor.sampling import draw_samples, packed
 from trainers.distributed import Worker
 
@@ -28,9 +30,15 @@ class Trainer(EnergyTrainer):
         super().__init__(config, inputs, worker)
         self.adopt(Model(config, self.occupied_side()))
         self.steps_per_epoch = math.ceil((config.epoch_size or len(self.rows)) / config.batch_size)
+        if config.patch_filters:
+            descriptor, grids = self.model.descriptor, self.model.coarse(self.model.middle(self.grids(self.rows[:512])))
+            first = cast(nn.Conv3d, descriptor.convolutions[0])
+            start_from_patches(first, descriptor.level.gain * (grids - descriptor.centre), worker.stream("patches"))
         if config.persistent:
-            first = self.model.noise(worker.generators(range(config.chains * self.steps_per_epoch), "chains"))
-            self.chains = nn.Embedding.from_pretrained(first.flatten(1))
+            noise = self.model.noise(
+                worker.generators(range(config.chains * (config.chain_sets or self.steps_per_epoch)), "chains")
+            )
+            self.chains = nn.Embedding.from_pretrained(noise.flatten(1))
 
     def step(self, step: loop.Step) -> dict[str, Tensor]:
         config, places = self.config, self.my_places(len(step.batch))
@@ -65,13 +73,12 @@ class Trainer(EnergyTrainer):
         config, worker, mine = self.config, self.worker, self.my_places(self.config.chains)
         chains = self.model.noise(worker.generators(mine, "start", step.number))
         if config.persistent:
-            kept = self.chains.weight.view(self.steps_per_epoch, config.chains, *chains.shape[1:])[
-                step.number % self.steps_per_epoch
-            ]
+            sets = self.chains.weight.view(-1, config.chains, *chains.shape[1:])
+            kept = sets[step.number % len(sets)]
             goes_on = (
                 worker.shard(worker.stream("restart", step.number).random(size=[config.chains])) >= config.restart_share
             )
-            chains[goes_on] = kept[mine[goes_on]]
+            chains = torch.where(torch.as_tensor(goes_on, device=worker.device).view(-1, 1, 1, 1), kept[mine], chains)
         chains = self.model.descriptor.revise(chains, streams=self.langevin_streams(step, mine))
         if config.persistent:
             kept.copy_(worker.gather(chains, config.chains))

@@ -32,7 +32,9 @@ class Model(nn.Module):
     @torch.no_grad()
     def assess(self, grids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Class probabilities and features of boolean grids, which are first brought to the judge's resolution."""
-        parts = (torch.as_tensor(part, device=self.body[-1].weight.device).float()[:, None] for part in chunks(grids))
+        parts = (
+            torch.as_tensor(part, device=next(self.parameters()).device).float()[:, None] for part in chunks(grids)
+        )
         features = torch.cat(
             [self.head[:2](self.body(nn.functional.adaptive_max_pool3d(x, RESOLUTION))) for x in parts]
         )

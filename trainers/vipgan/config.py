@@ -12,8 +12,8 @@ RENDERED_SIZE = 224
 
 @dataclass(frozen=True, kw_only=True)
 class Config(Settings):
-    epochs: int = setting(12, "passes over the shapes", ge=0)
-    learning_rate: float = setting(1e-3, "Adam's rate for the nets", ge=0)
+    epochs: int = setting(10, "passes over the shapes", ge=0)
+    learning_rate: float = setting(5e-4, "Adam's rate for the nets", ge=0)
     decay: bool = setting(True, "lower both rates to zero over the second half of training")
     weight_std: float = setting(0.0, "standard deviation of the first weights; 0 for torch's defaults", ge=0)
 
@@ -32,7 +32,7 @@ class Config(Settings):
     width: int = setting(256, "size of the GRUs' state h, a multiple of 16", ge=16)
     memory_size: int = setting(256, "F: size of each shape's memory", ge=1)
     memory_std: float = setting(0.0, "standard deviation of a memory's random start", ge=0)
-    memory_rate: float = setting(30.0, "epsilon: the memory's rate on its own shape's loss", gt=0)
+    memory_rate: float = setting(15.0, "epsilon: the memory's rate on its own shape's loss", gt=0)
     zero_memory: bool = setting(False, "fix every memory at zero: Table 5's non-trainable F")
     memory_at: Literal["first", "every"] = setting("every", "the GRU steps that are given the memory")
 
