@@ -124,10 +124,13 @@ class Trained:
         grids = self.model.decode(start.lerp(end, torch.linspace(0, 1, count)[:, None])).numpy() > 0.5
         return [replace(shape, name=f"step-{at:03d}", voxels=grid) for at, grid in enumerate(grids)]
 
-    def arithmetic(self, a: Latent, b: Latent, c: Latent, k: int = 10) -> list[Solid] | list[Match]:
-        """A - B + C. A generator gives the four shapes; a run with features gives the k nearest in its data."""
-        if "embed" in self.config.uses():
-            return self._nearest(self._feature(str(a)) - self._feature(str(b)) + self._feature(str(c)), k)
+    def nearest_arithmetic(self, a: Source, b: Source, c: Source, k: int = 10) -> list[Match]:
+        """The shapes of the run's data nearest to A - B + C. Each term is a file, or the id of one of those shapes."""
+        self._require("embed")
+        return self._nearest(self._feature(str(a)) - self._feature(str(b)) + self._feature(str(c)), k)
+
+    def decoded_arithmetic(self, a: Latent, b: Latent, c: Latent) -> list[Solid]:
+        """What a generator makes of A, B, C and A - B + C."""
         self._require("arithmetic")
         (first, shape), (second, _), (third, _) = map(self._latent, (a, b, c))
         grids = self.model.decode(torch.stack([first, second, third, first - second + third])).numpy() > 0.5
@@ -188,9 +191,11 @@ class Trained:
 
     def _feature(self, term: str) -> np.ndarray:
         shapes, features = self.gallery
+        if named := [row for shape, row in zip(shapes, features, strict=True) if shape.id == term]:
+            return named[0]
         if Path(term).exists():
             return _the_one(term, list(self.embed(term)[1]))
-        named = [row for shape, row in zip(shapes, features, strict=True) if f"/{shape.id}".endswith(f"/{term}")]
+        named = [row for shape, row in zip(shapes, features, strict=True) if shape.id.endswith(f"/{term}")]
         if not named:
             raise InputError(f"'{term}' is neither a file nor the id of a shape of this run, such as {shapes[0].id}.")
         return _the_one(term, named)

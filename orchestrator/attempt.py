@@ -41,9 +41,24 @@ def carry_out(store: Store, job: Job, launch: Launch) -> None:
             score_run(run, job, judge)
 
 
+def record_start(store: Store, folder: str, job: Job, **facts: Any) -> None:
+    facts |= {"started": time.time(), "git": job.git, "skipped": job.skipped}
+    store.write_json(
+        f"{folder}/attempt.json", facts | {"versions": provenance.versions(), "hardware": provenance.hardware()}
+    )
+
+
+def record_result(store: Store, folder: str, contents: dict[str, bytes], **facts: Any) -> None:
+    """The files first, and last the manifest that makes them count."""
+    files = {
+        name: {"sha256": store.write(f"{folder}/{name}", data), "size": len(data)} for name, data in contents.items()
+    }
+    store.write_json(f"{folder}/result.json", facts | {"files": files, "ended": time.time()})
+
+
 def record_failure(store: Store, folder: str, error: BaseException) -> None:
     trace = "".join(traceback.format_exception(error))
-    store.write_json(f"{folder}/result.json", {"status": "failed", "cause": one_line(error), "traceback": trace})
+    record_result(store, folder, {}, status="failed", cause=one_line(error), traceback=trace)
 
 
 def one_line(error: BaseException) -> str:
@@ -63,10 +78,8 @@ def train_on_worker(store: Store, job: Job, folder: str, rank: int, count: int, 
     dataset, inputs = load_data(store, spec, job.skipped)
     session = StoreSession(store, folder, job, dataset, inputs, checkpoint)
     if rank == 0:
-        facts = {"code": session.code, "started": time.time(), "workers": count, "git": job.git, "skipped": job.skipped}
-        facts |= {"resumed_at_epoch": len(checkpoint["history"]) if checkpoint else 0}
-        facts |= {"versions": provenance.versions(), "hardware": provenance.hardware()}
-        store.write_json(f"{folder}/attempt.json", facts)
+        resumed = len(checkpoint["history"]) if checkpoint else 0
+        record_start(store, folder, job, code=session.code, workers=count, resumed_at_epoch=resumed)
     trainer = loop.build(find_method(spec.trainer).trainer(), spec.settings, inputs, worker)
     outcome = loop.train(trainer, session, checkpoint, session.rungs)
     if rank == 0:
@@ -114,19 +127,10 @@ class StoreSession(loop.Session):
                 "outputs.npz": save_arrays(outcome.outputs),
                 "model.safetensors": safetensors.torch.save(weights),
             }
-        files = {
-            name: {"sha256": self.store.write(f"{self.folder}/{name}", content), "size": len(content)}
-            for name, content in contents.items()
-        }
         self.store.write_json(f"{self.folder}/history.json", {"history": outcome.history})
-        result = {
-            "status": outcome.status,
-            "cause": outcome.cause,
-            "seconds": self.seconds,
-            "files": files,
-            "ended": time.time(),
-        }
-        self.store.write_json(f"{self.folder}/result.json", result)
+        record_result(
+            self.store, self.folder, contents, status=outcome.status, cause=outcome.cause, seconds=self.seconds
+        )
         self.store.remove(f"{self.folder}/progress.json")
         checkpoints.prune(load_run(self.store, self.job.spec.id), keep=int(outcome.status == "diverged"))
 
@@ -136,7 +140,7 @@ def score_run(run: Run, job: Job, judge: Run | None) -> None:
     record: dict[str, Any] = {"judge": job.judge, "judged_by": judge.latest.folder if judge else ""}
     try:
         dataset, inputs = load_data(run.store, job.spec, run.latest.provenance["skipped"])
-        scores = score(run.outputs(), dataset, inputs, job.spec.settings, load_judge(judge) if judge else None)
+        scores = score(dict(run.outputs()), dataset, inputs, job.spec.settings, load_judge(judge) if judge else None)
         sha256 = run.store.write(f"{name}.npz", save_arrays(scores.per_shape))
         record |= {
             "metrics": scores.metrics,

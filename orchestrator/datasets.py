@@ -12,6 +12,12 @@ from trainers.evaluation.metrics import JUDGE
 JUDGES_BENCHMARK = "modelnet40"
 
 
+def data_name(text: str) -> str | None:
+    """The NAME of `NAME=PATH`, unless all of it is a path."""
+    named = None if Path(text).exists() else re.match(r"([\w-]+)=", text)
+    return named[1] if named else None
+
+
 def bind_data(given: Sequence[str], defaults: Mapping[str, str], up: str | None, folder: Path) -> dict[str, Dataset]:
     """A data set for each name that has one. `folder` is where the defaults' relative paths start.
 
@@ -21,14 +27,13 @@ def bind_data(given: Sequence[str], defaults: Mapping[str, str], up: str | None,
     names = [*defaults, JUDGE, JUDGES_BENCHMARK]
     bound: dict[str, Dataset] = {}
     for text in given:
-        named = None if Path(text).exists() else re.fullmatch(r"([\w-]+)=(.*)", text)
-        if named and named[1] not in names:
-            raise InputError(f"--data {text}: there is no data named '{named[1]}' here. {suggest(named[1], names)}")
-        dataset = open_dataset(named[2] if named else text, up)
-        first = names[0]
-        second_is_judge = first in bound and dataset.benchmark == JUDGES_BENCHMARK
-        name = named[1] if named else dataset.benchmark if dataset.benchmark in defaults or second_is_judge else first
-        name = JUDGE if name == JUDGES_BENCHMARK and name not in defaults else str(name)
+        named = data_name(text)
+        if named and named not in names:
+            raise InputError(f"--data {text}: there is no data named '{named}' here. {suggest(named, names)}")
+        dataset = open_dataset(text.partition("=")[2] if named else text, up)
+        second_is_judge = names[0] in bound and dataset.benchmark == JUDGES_BENCHMARK
+        name = named or (dataset.benchmark if dataset.benchmark in defaults or second_is_judge else None) or names[0]
+        name = JUDGE if name == JUDGES_BENCHMARK and name not in defaults else name
         if name in bound:
             raise InputError(f"--data gives '{name}' twice. Name each as --data NAME=PATH, from: {', '.join(names)}.")
         bound[name] = dataset

@@ -43,10 +43,10 @@ class Method:
             self.settings: type[Settings] = self.trainer().config_class
             self.file = Path(str(sys.modules[self.module].__file__)).resolve()
             self.root = self.file.parents[self.module.count(".") + (self.file.name == "__init__.py")]
-        elif name in built_in():
+        elif name.isidentifier() and module_file(f"trainers.{name}.config"):
             self.module, self.attribute, self.root = f"trainers.{name}.trainer", "Trainer", ROOT
             self.settings = importlib.import_module(f"trainers.{name}.config").Config
-            self.file = Path(str(module_file(self.module)))
+            self.file = Path(str(module_file(f"trainers.{name}.config")))
         else:
             raise InputError(
                 f"there is no trainer '{name}'. {suggest(name, built_in())} Name your own as module:Class."

@@ -13,7 +13,7 @@ from orchestrator.spec import Spec, data_trait, make_spec
 from orchestrator.sweepfile import Choice, Line, Sweep, Table
 from trainers.data.dataset import Dataset
 from trainers.errors import InputError, suggest
-from trainers.evaluation.metrics import JUDGE, JUDGED, check_metric
+from trainers.evaluation.metrics import JUDGE, JUDGED, PUBLISHED_CONDITIONS, check_metric
 
 MAX_RUNS = 10_000
 
@@ -37,7 +37,7 @@ class Plan:
     searches: dict[str, str] = field(default_factory=dict)  # run -> the store folder of the search that it is in
     tables: list[Values] = field(default_factory=list)
     datasets: dict[str, Dataset] = field(default_factory=dict)  # by digest
-    expects_divergence: bool = False
+    may_diverge: set[str] = field(default_factory=set)  # runs of a sweep that expects some to
 
     def add(self, trainer: str, values: Values, seed: int, data: Mapping[str, Dataset], options: Options) -> Spec:
         spec = make_spec(trainer, options.preset, values, seed, data)
@@ -49,12 +49,21 @@ class Plan:
         return self.runs.setdefault(spec.id, spec)
 
 
+def merge_plans(plans: list[Plan]) -> Plan:
+    """All their runs, each once, without the tables."""
+    whole = Plan("")
+    for plan in plans:
+        for name in ("runs", "judges", "searches", "datasets", "may_diverge"):
+            getattr(whole, name).update(getattr(plan, name))
+    return whole
+
+
 def data_names(sweep: Sweep) -> dict[str, str]:
     return {"data": sweep.data} if isinstance(sweep.data, str) else sweep.data
 
 
 def plan_sweep(name: str, sweep: Sweep, options: Options) -> Plan:
-    planner = _Planner(sweep, options, Plan(name, sweep.title or name, expects_divergence=sweep.expects_divergence))
+    planner = _Planner(sweep, options, Plan(name, sweep.title or name))
     tables = [*sweep.tables]
     if sweep.grid or not (tables or sweep.search):
         rows = [Line(label=label, cell=label) for label in sweep.cells if not sweep.tables]
@@ -95,7 +104,13 @@ class _Planner:
         values = self.settings(self.merge(first), first.role, "")
         headline = method.config(method.resolve(self.options.preset, values)).headline()
         metrics = [f"val_{metric}" for metric in headline[:1]] + list(headline)
-        return Table(name=name, title=self.sweep.title, rows=rows, columns=[Line(label=m, metric=m) for m in metrics])
+        return Table(
+            name=name,
+            title=self.sweep.title,
+            rows=rows,
+            columns=[Line(label=m, metric=m) for m in metrics],
+            figures=["learning-curves"],
+        )
 
     def table(self, table: Table) -> Values:
         controls = [line.model_copy(update={"role": "control"}) for line in table.controls]
@@ -105,16 +120,23 @@ class _Planner:
         )
         self.count(len(rows) * len(columns))
         cells = [[self.cell(table, rows, columns, i, j) for j in range(len(columns))] for i in range(len(rows))]
-        claims = [self.claim(claim.model_dump(), rows, columns) for claim in table.claims]
-        return {
-            "name": table.name,
-            "title": table.title or table.name,
-            "note": table.note,
-            "rows": [self.heading(table, line) for line in rows],
-            "columns": [self.heading(table, line) for line in columns],
-            "cells": cells,
-            "claims": claims,
+        planned: Values = {"name": table.name, "title": table.title or table.name, "note": table.note, "cells": cells}
+        planned |= {
+            "rows": [self.heading(table, x) for x in rows],
+            "columns": [self.heading(table, x) for x in columns],
         }
+        row_names, column_names = (
+            [line.name or heading["label"] for line, heading in zip(lines, planned[axis], strict=True)]
+            for lines, axis in ((rows, "rows"), (columns, "columns"))
+        )
+
+        def place(row: str, column: str) -> list[int]:
+            return [_index(row, row_names), _index(column, column_names)]
+
+        claims = [
+            vars(c) | {"better": place(*c.better), "than": [place(*cell) for cell in c.than]} for c in table.claims
+        ]
+        return planned | {"claims": claims, "figures": table.figures}
 
     def count(self, cells: int) -> None:
         self.cells += cells
@@ -182,7 +204,7 @@ class _Planner:
         role = next(role for role in ("published", "control", "measured") if role in (row.role, column.role))
         names = {"main": choice.data} | ({"extra": choice.extra} if choice.extra else {})
         main = self.options.datasets.get(choice.data)
-        figure = _published(row, column.label, j) or _published(column, row.label, i)
+        figure = published_figure(row, column.label, j) or published_figure(column, row.label, i)
         real = main.benchmark == choice.data if main else not any(d.synthetic for d in self.options.datasets.values())
         cell: Values = {"role": role, "metric": choice.metric, "readout": choice.readout, "data": choice.data}
         cell |= {"published": figure if real and role != "control" else "", "runs": [], "classes": [], "why": ""}
@@ -195,6 +217,9 @@ class _Planner:
         if choice.extra and data["extra"].benchmark != choice.extra:
             cell["published"] = ""
         values = self.settings(choice, role, data_trait(main))
+        if conditions := PUBLISHED_CONDITIONS.get(choice.metric):
+            ours = find_method(choice.trainer).resolve(self.options.preset, values, data_trait(main))
+            cell["published"] *= all(ours.get(key) == value for key, value in conditions.items())
         parts = [values | {"category": name} for name in main.classes] if choice.over == "category" else []
         parts = parts or [values]
         cell["classes"] = main.classes if choice.over == "class" else [choice.within] * bool(choice.within)
@@ -206,6 +231,7 @@ class _Planner:
         request = repr([choice.trainer, values, seed, choice.data, choice.extra])
         if request not in self.known:
             self.known[request] = self.plan.add(choice.trainer, values, seed, data, self.options).id
+            self.plan.may_diverge |= {self.known[request]} if self.sweep.expects_divergence else set()
             self.count(0)
         return self.known[request]
 
@@ -223,21 +249,14 @@ class _Planner:
                 label += f" (paper: {', '.join(map(shown, theirs.values()))})"
         return {"label": label, "role": line.role, "labels": line.labels, "note": line.note}
 
-    def claim(self, claim: Values, rows: list[Line], columns: list[Line]) -> Values:
-        def place(row: str, column: str) -> list[int]:
-            return [_index(row, rows), _index(column, columns)]
 
-        return claim | {"better": place(*claim["better"]), "than": [place(*cell) for cell in claim["than"]]}
-
-
-def _index(label: str, lines: list[Line]) -> int:
-    labels = [line.label for line in lines]
+def _index(label: str, labels: list[str]) -> int:
     if label not in labels:
         raise InputError(f"a claim names '{label}', which is no row or column. {suggest(label, labels)}")
     return labels.index(label)
 
 
-def _published(line: Line, label: str, index: int) -> str:
+def published_figure(line: Line, label: str, index: int) -> str:
     figures = line.published
     figure = figures.get(label, "") if isinstance(figures, dict) else "".join(figures[index : index + 1])
     if not re.fullmatch(r"-?|-?[\d.]*\d( ?± ?[\d.]*\d)?", figure):

@@ -75,8 +75,10 @@ def make_spec(trainer: str, preset: str, overrides: Mapping[str, Any], seed: int
         facts={
             "uses_labels": config.uses_labels,
             "trains_on_test": config.trains_on_test,
-            "pretraining": ", ".join(sorted(weights)),
+            "pretraining": values.get("pretraining") or ", ".join(sorted(weights)),
             "from_views": any(not isinstance(product, Voxels) for product in products),
+            "name": values.get("name", ""),
+            "conditions": {key: values[key] for key in config.conditions()},
             "headline": list(config.headline()),
             "caveats": list(config.caveats()),
         },

@@ -12,6 +12,10 @@ from trainers.errors import InputError, suggest
 SHIPPED = ROOT / "sweeps"
 MAX_BYTES = 2**20
 Value = str | list[str]
+FigureKind = Literal[
+    "learning-curves", "precision-recall", "confusion", "heat-map",
+    "samples", "repairs", "latents", "centres", "feature-arithmetic",
+]  # fmt: skip
 
 
 class Strict(BaseModel):
@@ -41,7 +45,11 @@ class Line(Choice):
     grid: dict[str, list[Value]] = {}
     each: Literal["", "category", "class"] = ""  # a run for each category, or one run scored on each class
     published: list[str] | dict[str, str] = []  # along the other axis, in order or by label; "-" for none
-    labels: str = ""  # a published method's use of labels
+    method: str = ""  # the name under which leaderboards show this line's published figures
+    labels: str = ""  # whether the method uses labels; like the next two, shown in leaderboards
+    pretraining: str = ""
+    trained_on_test: str = ""
+    name: str = ""  # by which claims can refer to it, if its label varies
     note: str = ""
 
 
@@ -50,7 +58,7 @@ class Claim(Strict):
 
     text: str
     better: tuple[str, str]
-    than: list[tuple[str, str]]
+    than: list[tuple[str, str]] = Field(min_length=1)
     mechanism: list[str] = []  # settings that change what the claim is about, if they depart from the paper
 
 
@@ -62,6 +70,7 @@ class Table(Choice):
     columns: list[Line] = Field(min_length=1)
     controls: list[Line] = []  # further columns
     claims: list[Claim] = []
+    figures: list[FigureKind] = []
 
 
 class Range(Strict):

@@ -30,6 +30,7 @@ class Work:
     jobs: list[Job] = field(default_factory=list)
     as_sweep: bool = False  # run the jobs as a Tune experiment
     skip_bad: bool = False
+    only_inspect: bool = False  # report on the cluster's nodes, and do nothing else
     import_paths: list[str] = field(default_factory=list)  # where users' own trainers are
 
     @property

@@ -37,6 +37,7 @@ tables:
       - {label: Real test shapes, readout: real}
       - {label: Copied training shapes, readout: copied}
       - {label: Mean shape, readout: mean_shape}
+    figures: [samples, latents]
 
   - {name: cooperative-coverage, title: "Cooperative training: coverage", metric: coverage,
      rows: *categories, columns: *samplers, controls: *controls}

@@ -15,6 +15,7 @@ tables:
       - {label: Avg., over: class}
     columns:
       - label: Ours
+        method: 3D DescriptorNet
         note: the printed average is not the mean of its rows, which is 0.0092.
         published: {bathtub: 0.0152, bed: 0.0068, chair: 0.0118, desk: 0.0122, dresser: 0.0038, monitor: 0.0103,
                     night_stand: 0.0080, sofa: 0.0068, table: 0.0051, toilet: 0.0119, Avg.: 0.0085}
@@ -30,6 +31,9 @@ tables:
     controls: &controls
       - {label: Empty fill, readout: empty}
       - {label: Neighbour vote, readout: vote}
+    claims:
+      - {text: The model recovers what is hidden., better: [Avg., Ours], than: [[Avg., Empty fill], [Avg., Neighbour vote]],
+         mechanism: [start]}
 
   - name: descriptor-occlusions
     title: "3D DescriptorNet: recovery errors over all test shapes, by occlusion"
@@ -40,3 +44,4 @@ tables:
     columns:
       - {label: Ours}
     controls: *controls
+    figures: [repairs]

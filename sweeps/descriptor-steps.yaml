@@ -15,6 +15,7 @@ tables:
       - {label: "step size {step_size}", grid: {step_size: [0.01, 0.1, 0.3, 2]}}
     columns: &columns
       - {label: "{steps} steps", grid: {steps: [2, 8, 20]}}
+    figures: [heat-map]
     controls: &controls
       - {label: Copied training shapes, cell: for-controls, readout: copied}
       - {label: Mean shape, cell: for-controls, readout: mean_shape}
@@ -25,3 +26,4 @@ tables:
     rows: *rows
     columns: *columns
     controls: *controls
+    figures: [heat-map]

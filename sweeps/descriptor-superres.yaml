@@ -20,3 +20,9 @@ tables:
       - label: Informed trilinear
         readout: informed
         note: keeps as many voxels in each block as its mean says; for a binary grid, thresholds at 0.75.
+    claims:
+      - text: The model improves on the up-scaled grid.
+        better: [From block means, Ours]
+        than: [[From block means, Nearest], [From block means, Trilinear], [From block means, Informed trilinear]]
+        mechanism: [start]
+    figures: [repairs]

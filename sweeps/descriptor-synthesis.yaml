@@ -55,6 +55,7 @@ tables:
       - {label: Real test shapes, readout: real}
       - {label: Copied training shapes, readout: copied}
       - {label: Mean shape, readout: mean_shape}
+    figures: [samples]
 
   - name: descriptor-diversity
     title: "3D DescriptorNet: diversity and novelty"

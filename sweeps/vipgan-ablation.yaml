@@ -30,6 +30,32 @@ tables:
         note: relies on aligned shapes, which the memory does not.
       - {label: Untrained memory, cell: untrained}
       - {label: Memory through untrained nets, set: {learning_rate: 0}}
+    claims:
+      - text: α = 3 is better than α = 1 or 5.
+        better: &base [Instance ACC, "(3, 0.05)"]
+        than: [[Instance ACC, "(1, 0.05)"], [Instance ACC, "(5, 0.05)"]]
+        mechanism: [balanced]
+      - text: The adversarial loss should be neither over- nor under-weighted.
+        better: *base
+        than: [[Instance ACC, "(3, 0.1)"], [Instance ACC, "(3, 0.01)"]]
+        mechanism: [balanced, d_channels]
+      - text: The discriminator D improves the features.
+        better: *base
+        than: [[Instance ACC, "(3, 0)"]]
+        mechanism: [balanced, d_channels]
+      - text: The decoder R improves the features.
+        better: [Instance ACC, "(3, 0)"]
+        than: [[Instance ACC, "(0, 0)"]]
+        mechanism: [u_channels]
+      - text: R contributes more than D.
+        better: [Instance ACC, "(3, 0)"]
+        than: [[Instance ACC, "(0, 0.01)"]]
+        mechanism: [balanced, u_channels]
+      - text: A deeper U gives worse features.
+        better: [Instance ACC, "(0, 0)"]
+        than: [[Instance ACC, "(0, 0)C"]]
+        mechanism: [deep_u_channels]
+    figures: [centres]
 
   - name: vipgan-table-2
     title: "VIP-GAN Table 2: the parameters"
@@ -43,14 +69,27 @@ tables:
     columns:
       - {label: R, set: {centre_weight: 0, beta: 0}}
       - {label: D, set: {centre_weight: 0, alpha: 0}}
-      - {label: "F = {memory_size}", scale: {memory_size: 0.25}}
-      - {label: "F = {memory_size}", scale: {memory_size: 0.5}}
-      - {label: "F = {memory_size}", scale: {memory_size: 1}}
+      - {label: "F = {memory_size}", name: quarter F, scale: {memory_size: 0.25}}
+      - {label: "F = {memory_size}", name: half F, scale: {memory_size: 0.5}}
+      - {label: "F = {memory_size}", name: full F, scale: {memory_size: 1}}
       - {label: "N = {neighbours}", grid: {neighbours: [2, 6]}}
       - {label: "V = {views}", grid: {"views, neighbours": [[6, 4], [3, 2]]}}
       - {label: cGan, set: {conditional: true}}
       - {label: BiDir, set: {bidirectional: true}}
     controls: *controls
+    claims:
+      - {text: R alone does more than D alone., better: [Instance ACC, R], than: [[Instance ACC, D]]}
+      - text: A smaller memory is worse.
+        better: &full [Instance ACC, full F]
+        than: [[Instance ACC, half F], [Instance ACC, quarter F]]
+        mechanism: [memory_size]
+      - text: Four neighbours are better than two or six.
+        better: *full
+        than: [[Instance ACC, N = 2], [Instance ACC, N = 6]]
+        mechanism: &mechanism [hidden_share, memory_at]
+      - {text: Fewer views are worse., better: *full, than: [[Instance ACC, V = 6], [Instance ACC, V = 3]]}
+      - {text: A plain GAN is better than a conditional one., better: *full, than: [[Instance ACC, cGan]]}
+      - {text: One direction is better than both., better: *full, than: [[Instance ACC, BiDir]], mechanism: *mechanism}
 
   - name: vipgan-table-5
     title: "VIP-GAN Table 5: the memory against pooling"
@@ -73,3 +112,17 @@ tables:
       - {label: "Trainable F, MeanP", readout: mean_h}
       - {label: Memory}
     controls: *controls
+    claims:
+      - text: The memory is better than pooling h, with or without a trainable F (our recipe).
+        better: ["Our recipe, Ins", Memory]
+        than: [["Our recipe, Ins", "Zero F, MaxP"], ["Our recipe, Ins", "Zero F, MeanP"],
+               ["Our recipe, Ins", "Trainable F, MaxP"], ["Our recipe, Ins", "Trainable F, MeanP"]]
+        mechanism: *mechanism
+      - text: The memory is better than pooling h, with or without a trainable F (the paper's mechanism).
+        better: ["Paper's mechanism, Ins", Memory]
+        than: [["Paper's mechanism, Ins", "Zero F, MaxP"], ["Paper's mechanism, Ins", "Zero F, MeanP"],
+               ["Paper's mechanism, Ins", "Trainable F, MaxP"], ["Paper's mechanism, Ins", "Trainable F, MeanP"]]
+      - text: Pooled h is better without a trainable F (the paper's mechanism).
+        better: ["Paper's mechanism, Ins", "Zero F, MeanP"]
+        than: [["Paper's mechanism, Ins", "Trainable F, MeanP"]]
+    figures: [learning-curves, feature-arithmetic]

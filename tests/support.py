@@ -20,6 +20,8 @@ from orchestrator.cli.running import Runner
 from orchestrator.cli.running import needs as needs_of
 from orchestrator.methods import find_method
 from orchestrator.plan import Options, Plan
+from orchestrator.request import read_requests
+from orchestrator.store.plans import save_plan
 from orchestrator.store.prepared import places, write_shard
 from trainers import loop
 from trainers.data.demo import demo_archive
@@ -128,3 +130,10 @@ def call(*arguments):
     result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
+
+
+def sweep_in_process(store, name, data, seeds=1, **overrides):
+    [request] = read_requests(str(name), [str(data)], None, None, seeds, overrides)
+    carry_out_plan(store, plan := request.plan(store))
+    save_plan(store, request.record(plan, f"shapes sweep {name}"))
+    return plan

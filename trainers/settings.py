@@ -42,16 +42,21 @@ class Settings:
         return self.metrics
 
     @property
-    def uses_labels(self) -> bool:
+    def uses_labels(self) -> bool | None:
+        """None, here and below, where it is not known."""
         return False
 
     @property
-    def trains_on_test(self) -> bool:
+    def trains_on_test(self) -> bool | None:
         """Whether the test shapes, without their labels, are among those trained on."""
         return False
 
     def uses(self) -> tuple[str, ...]:
         """What the trained model can do, of: sample, recover, upscale, interpolate, arithmetic, embed."""
+        return ()
+
+    def conditions(self) -> tuple[str, ...]:
+        """The settings that change the task itself. Runs that differ in one are never ranked together."""
         return ()
 
     def caveats(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.cli import data, experiments, models, results
+from orchestrator.cli import data, experiments, models, results, scoring, upkeep
 from trainers.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
@@ -17,6 +17,10 @@ app.command()(experiments.settings)
 app.command()(results.runs)
 app.command()(results.show)
 app.command()(results.report)
+app.command()(scoring.evaluate)
+app.command()(scoring.export)
+app.command()(upkeep.remove)
+app.command()(upkeep.doctor)
 for command in (
     models.sample,
     models.recover,

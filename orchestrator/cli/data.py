@@ -79,11 +79,11 @@ def prepare(
     """Download, render and featurise all that a sweep needs, so that it can then run offline."""
     from orchestrator.cli.console import print_json, show
     from orchestrator.cli.running import Runner, needs
-    from orchestrator.cli.sweeping import read_request
     from orchestrator.datasets import bind_data
     from orchestrator.jobs import Job
     from orchestrator.methods import DEFAULT_PRESET, built_in
-    from orchestrator.plan import Options, Plan
+    from orchestrator.plan import Options, Plan, merge_plans
+    from orchestrator.request import read_requests
     from orchestrator.store.files import Store
     from orchestrator.work import Work
 
@@ -94,8 +94,8 @@ def prepare(
             plan, datasets = Plan(target), bind_data([source], {"main": ""}, up, Path())
             plan.add(target, overrides, 0, datasets, Options(datasets, preset or DEFAULT_PRESET))
         else:
-            request = read_request(target, [source], up, preset, 1, overrides)
-            plan = request.plan_with([{}]) if request.sweep.search else request.plan(runner.store)
+            requests = read_requests(target, [source], up, preset, 1, overrides)
+            plan = merge_plans([r.plan_with([{}]) if r.sweep.search else r.plan(runner.store) for r in requests])
         runner.check_files(plan)
         wanted += needs(plan, [Job(spec) for spec in plan.runs.values()])
     shapes, lacking = len({key for need in wanted for key in need.dataset.keys}), len(runner.unprepared(wanted))

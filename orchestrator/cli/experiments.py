@@ -20,6 +20,9 @@ def sweep(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the runs and what they need; train nothing.")
     ] = False,
+    print_file: Annotated[
+        bool, typer.Option("--print", help="Print the sweep's file, to start your own from.")
+    ] = False,
     up: o.UpOption = None,
     skip_bad: o.SkipBad = False,
     reuse: o.Reuse = False,
@@ -31,14 +34,19 @@ def sweep(
     """Run a sweep with Ray Tune and print its tables. Only what is new is trained."""
     from orchestrator.cli import sweeping
     from orchestrator.cli.running import Runner
+    from orchestrator.request import read_requests
     from orchestrator.store.files import Store
+    from orchestrator.sweepfile import find_sweep
 
     if name is None:
         sweeping.list_sweeps(as_json)
         return
+    if print_file:
+        print(find_sweep(name).read_text(encoding="utf-8"), end="")
+        return
     runner = Runner(Store(store), address, workers, reuse, rerun, skip_bad)
-    request = sweeping.read_request(name, data or [], up, preset, seeds, o.parse_set(assignments))
-    (sweeping.dry_run if dry_run else sweeping.run_sweep)(runner, request, as_json)
+    requests = read_requests(name, data or [], up, preset, seeds, o.parse_set(assignments))
+    (sweeping.dry_run if dry_run else sweeping.run_sweeps)(runner, requests, as_json)
 
 
 def train(

@@ -134,15 +134,14 @@ def arithmetic(
     as_json: o.Json = False,
 ) -> None:
     """A - B + C: decoded by a generator, or as the nearest shapes for a run with features."""
-    from orchestrator.api import Match, load_run
+    from orchestrator.api import load_run
     from orchestrator.cli.writing import Destination, print_matches
 
     trained = load_run(run, store, up)
-    found = trained.arithmetic(a, b, c, k)
-    if matches := [one for one in found if isinstance(one, Match)]:
-        print_matches({f"{a} - {b} + {c}": matches}, trained, out, force, as_json)
+    if "embed" in trained.config.uses():
+        print_matches({f"{a} - {b} + {c}": trained.nearest_arithmetic(a, b, c, k)}, trained, out, force, as_json)
     else:
-        solids = [one for one in found if not isinstance(one, Match)]
+        solids = trained.decoded_arithmetic(a, b, c)
         Destination(out or Path("arithmetic"), form, force, as_json).write(solids[-1:], trained, shown=solids)
 
 

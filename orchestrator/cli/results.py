@@ -10,6 +10,7 @@ from orchestrator.cli import options as o
 
 
 class Format(StrEnum):
+    html = "html"
     md = "md"
     latex = "latex"
     csv = "csv"
@@ -71,22 +72,25 @@ def show(
 
 def report(
     sweeps: Annotated[list[str] | None, typer.Argument(metavar="[SWEEP]...", help="Leave out for all.")] = None,
-    form: Annotated[Format | None, typer.Option("--format", help="By default, what --out ends in.")] = None,
-    path: Annotated[Path | None, typer.Option("--out", help="A file to write instead of stdout.")] = None,
+    form: Annotated[
+        Format | None, typer.Option("--format", help="By default what --out ends in, or else html.")
+    ] = None,
+    path: Annotated[
+        Path | None, typer.Option("--out", help="The file. Without it, html goes to the store and the rest to stdout.")
+    ] = None,
+    figures: Annotated[
+        Path | None, typer.Option(help="Also write the figures into this folder, as SVG and PNG.")
+    ] = None,
+    tensorboard: Annotated[Path | None, typer.Option(help="Also write the runs' curves into this folder.")] = None,
     store: o.StoreOption = o.DEFAULT_STORE,
     address: o.Address = None,
     as_json: o.Json = False,
 ) -> None:
-    """Make the sweeps' tables from the store. Trains nothing."""
-    from orchestrator.report.formats import WRITERS
-    from orchestrator.report.gather import gather
+    """Make leaderboards, the papers' tables and their figures from the store. Trains nothing."""
+    from orchestrator.cli.reporting import write_report
     from orchestrator.store.files import Store
-    from trainers.data.cache import write_whole
 
-    found = gather(Store(store), sweeps or [])
-    form = form or (Format.json if as_json else SUFFIXES.get(path.suffix.lower() if path else "", Format.md))
-    text = WRITERS[form](found.sections, found.problems)
-    if path:
-        write_whole(path, text.encode())
-    else:
-        print(text, end="")
+    form = form or (
+        Format.json if as_json and not path else SUFFIXES.get(path.suffix.lower() if path else "", Format.html)
+    )
+    write_report(Store(store), sweeps or [], form, path, figures, tensorboard, as_json)

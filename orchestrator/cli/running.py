@@ -3,7 +3,9 @@
 import shlex
 import sys
 from collections import defaultdict
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import typer
 
@@ -91,28 +93,32 @@ class Runner:
         except OSError as error:
             raise InputError(f"cannot write to the store {self.store.location}: {error}") from error
 
-    def run(self, plan: Plan, jobs: list[Job], as_sweep: bool) -> None:
+    def run(self, plan: Plan, jobs: list[Job], as_sweep: bool, also_for: Sequence[Job] = ()) -> None:
+        """Carry out the jobs. The data of those in `also_for` is prepared too."""
         methods = {job.spec.trainer: find_method(job.spec.trainer) for job in jobs}
         git = {name: git_state(method.file) for name, method in methods.items()}
         jobs = [replace(job, git=git[job.spec.trainer], skipped=_unlisted(plan, job)) for job in jobs]
         paths = sorted({str(method.root) for name, method in methods.items() if ":" in name})
-        if jobs:
+        wanted = needs(plan, [*jobs, *also_for])
+        if jobs or self.unprepared(wanted):
             self.start(
-                Work(self.store, self.address, self.workers, needs(plan, jobs), jobs, as_sweep, self.skip_bad, paths)
+                Work(self.store, self.address, self.workers, wanted, jobs, as_sweep, self.skip_bad, import_paths=paths)
             )
 
-    def start(self, work: Work) -> None:
+    def start(self, work: Work) -> dict[str, Any]:
+        """Returns the engine's last status."""
         try:
             with start_engine(work) as engine:
                 watch(engine, work)
+                return engine.status.read()
         except KeyboardInterrupt:
             say(f"\nInterrupted. Nothing that was finished is lost. To resume:\n  {command_line()}", "yellow")
             raise typer.Exit(130) from None
 
-    def fail_on(self, runs: list[Run], expects_divergence: bool = False) -> None:
+    def fail_on(self, runs: list[Run], may_diverge: Container[str] = ()) -> None:
         """Name the runs that came to no good end, and exit with status 1 if there are any."""
-        good = ("finished", "stopped", "diverged") if expects_divergence else ("finished", "stopped")
-        if bad := [run for run in runs if _outcome(run)[0] not in good]:
+        bad = [run for run in runs if _outcome(run)[0] not in ("finished", "stopped")]
+        if bad := [run for run in bad if run.status != "diverged" or run.id not in may_diverge]:
             for run in bad[:10]:
                 say(f"run {run.id} {': '.join(_outcome(run))}", "red")
             say(f"{len(bad)} of {len(runs)} runs have no result. `shapes show {bad[0].id}` has the details.")

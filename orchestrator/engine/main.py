@@ -15,11 +15,16 @@ from trainers.errors import InputError
 
 
 def run(work: Work, status: Status) -> None:
-    from orchestrator.engine import connect, prepare
+    from orchestrator.engine import connect, nodes, prepare
 
     prepare.fetch_weights(work, status)
     status.write(stage="Starting Ray")
     connect.connect(work, status.folder)
+    if work.only_inspect:
+        status.write(stage="Done", skipped=[], nodes=nodes.inspect_nodes(work.store))
+        return
+    if work.address:
+        nodes.check_nodes(work.store)
     bad = prepare.prepare_data(work, status)
     jobs = [replace(job, skipped=prepare.skipped_by(job, work, bad)) for job in work.jobs]
     judges = {job.judge for job in jobs}

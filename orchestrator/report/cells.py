@@ -5,6 +5,8 @@ import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from orchestrator.store.files import DamagedError
 from orchestrator.store.runs import Record, Run
 from trainers.evaluation.metrics import describe, plain, with_readout
@@ -47,6 +49,14 @@ class Cell:
     @property
     def runs(self) -> list[Run]:
         return [run for seed in self.seeds for run, _ in seed]
+
+    @property
+    def question(self) -> str:
+        """Equal for cells whose figures may be ranked together. The cell must have a result."""
+        run, judge = self.seeds[0][0]
+        data = [run.spec["data"]["main"]["digest"], sorted(run.latest.provenance.get("skipped", {}))]
+        scope = [[part.config.get("category", "") for part, _ in self.seeds[0]], self.classes]
+        return repr([self.metric.partition("/")[0], data, scope, run.spec["facts"]["conditions"], judge])
 
     def number(self, value: float, sign: str = "") -> str:
         return f"{value:{sign}.{describe(self.metric).digits}f}"
@@ -104,13 +114,27 @@ def _lack(run_id: str, runs: Mapping[str, Run], judge: str, metric: str) -> tupl
 def _pool(parts: list[Judged], metric: str, classes: list[str]) -> float:
     """The mean over categories. The Inception score is the exception: it is taken over all their samples together."""
     if classes:
-        arrays = parts[0][0].per_shape(parts[0][1])
-        if len(arrays.get(metric, ())) != len(arrays["labels"]) or not set(classes) & set(arrays["labels"]):
-            raise DamagedError(f"run {parts[0][0].id} has no {metric} for test shapes of {classes[0]}")
-        return statistics.fmean(arrays[metric][among].mean() for c in classes if (among := arrays["labels"] == c).any())
+        return float(contributions(parts, metric, classes).mean())
     if len(parts) > 1 and plain(metric) == "inception_score":
         from trainers.evaluation.inception import pooled_inception_score
 
         name = with_readout("probabilities", metric.partition("/")[2])
         return pooled_inception_score([run.per_shape(judge)[name] for run, judge in parts])
     return statistics.fmean(run.scores(judge)["metrics"][metric] for run, judge in parts)
+
+
+def contributions(parts: list[Judged], metric: str, classes: list[str]) -> np.ndarray:
+    """A number for each test shape or sample, weighted so that their mean is one seed's figure."""
+    run, judge = parts[0]
+    if metric not in run.per_shape(judge):
+        raise DamagedError(f"{metric} is not kept for each test shape")
+    if classes:
+        values, labels = run.per_shape(judge)[metric], run.per_shape(judge)["labels"]
+        pieces = [values[labels == name] for name in classes if values.shape == labels.shape and name in labels]
+    elif run.per_shape(judge)[metric].ndim == 0:  # a figure of the whole set, which varies only with the seed
+        pieces = [np.array([_pool(parts, metric, [])])]
+    else:
+        pieces = [run.per_shape(judge)[metric] for run, judge in parts]
+    if not (pieces := [piece[np.isfinite(piece)].astype(float) for piece in pieces]):
+        raise DamagedError(f"run {run.id} has no {metric} for test shapes of {classes[0]}")
+    return np.concatenate([piece / len(piece) for piece in pieces]) * sum(map(len, pieces)) / len(pieces)

@@ -10,11 +10,10 @@ from orchestrator.report import escape
 from orchestrator.report.tables import Block, Line, Section, Table
 
 CSV_COLUMNS = ("table", "row", "column", "metric", "mean", "std", "n", "published", "run_ids")
-OWN_LINES = ("measured", "control", "published")
 
 
 def _texts(line: Line, safe: Callable[[str], str], bold: str, beneath: str) -> list[str]:
-    if line.kind not in OWN_LINES:
+    if not line.is_row:
         return [beneath % safe(text) if text else "" for text in (line.label, *line.texts)]
     figures = zip(line.texts, line.cells, strict=True)
     return [safe(line.label), *(bold % safe(text) if cell.bold else safe(text) for text, cell in figures)]
@@ -32,7 +31,7 @@ def markdown(sections: list[Section], problems: list[str]) -> str:
             parts += [
                 f"### {escape.markdown(table.title)}",
                 *map(_markdown_block, table.blocks()),
-                *_bullets(table.notes),
+                *_bullets([*table.notes, *(finding.sentence for finding in table.findings)]),
             ]
     return "\n\n".join(parts) + "\n"
 
@@ -66,7 +65,7 @@ def _latex_block(block: Block) -> Iterator[str]:
         stacks = (r"\\".join(map(escape.latex, lines)) for lines in part.wrapped_columns)
         yield " & ".join(["", *(rf"\shortstack[r]{{{stack}}}" for stack in stacks)]) + r" \\ \midrule"
         for line in part.lines:
-            indent = r"\quad " * (line.kind not in OWN_LINES)
+            indent = r"\quad " * (not line.is_row)
             yield indent + " & ".join(_texts(line, escape.latex, r"\textbf{%s}", r"\textit{%s}")) + r" \\"
         yield r"\bottomrule\end{tabular}\par\smallskip"
 
@@ -105,7 +104,8 @@ def as_csv(sections: list[Section], problems: list[str]) -> str:
 
 def as_json(sections: list[Section], problems: list[str]) -> str:
     def table_json(table: Table) -> dict[str, Any]:
-        return {"name": table.name, "title": table.title, "notes": table.notes, "cells": list(records(table))}
+        about = {"name": table.name, "title": table.title, "notes": table.notes}
+        return about | {"cells": list(records(table)), "findings": list(map(vars, table.findings))}
 
     sweeps = [vars(section) | {"tables": list(map(table_json, section.tables))} for section in sections]
     return json.dumps({"sweeps": sweeps, "problems": problems}, indent=2) + "\n"

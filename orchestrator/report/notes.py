@@ -60,7 +60,7 @@ def about_sweep(plan: Record, cells: list[Cell], runs: Mapping[str, Run]) -> lis
 
 def about_run(run: Run) -> list[str]:
     facts, skipped = run.spec["facts"], run.latest.provenance.get("skipped", {})
-    notes = list(facts["caveats"] if not facts["uses_labels"] else [])
+    notes = list(facts["caveats"])
     if facts["from_views"]:
         notes += [
             f"The views of {data['name']} were rendered from voxels."

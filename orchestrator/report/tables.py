@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from orchestrator.report import notes
 from orchestrator.report.cells import Cell, fill_cell
+from orchestrator.report.evidence import Finding, mark_best, weigh
 from orchestrator.store.runs import Record, Run
 
 HEADING_WIDTH = 14
@@ -32,6 +33,10 @@ class Line:
     kind: str  # a heading's role, or `paper`, `difference` or `n` for the lines beneath a row
     texts: list[str]
     cells: list[Cell]
+
+    @property
+    def is_row(self) -> bool:
+        return self.kind in ("measured", "control", "published")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,8 @@ class Table:
     columns: list[Heading]
     cells: list[list[Cell]]
     notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    figures: list[str] = field(default_factory=list)  # the kinds that its sweep file asks for
 
     def each(self) -> Iterator[tuple[Heading, Heading, Cell]]:
         for row, cells in zip(self.rows, self.cells, strict=True):
@@ -123,6 +130,11 @@ def _table(planned: Record, plan: Record, runs: Mapping[str, Run]) -> Table:
     cells = [[fill_cell(cell, runs, plan["judges"]) for cell in row] for row in planned["cells"]]
     rows, columns = (_headings(planned, plan, axis) for axis in ("rows", "columns"))
     table = Table(planned["name"], planned["title"], rows, columns, cells)
+    table.figures = planned["figures"]
+    mark_best(cell for row in cells for cell in row)
+    for claim in planned["claims"]:
+        better, *others = (cells[i][j] for i, j in (claim["better"], *claim["than"]))
+        table.findings.append(weigh(claim["text"], better, others, claim["mechanism"]))
     _drop_empty_published(table)
     if planned.get("ranked"):
         order = sorted(range(len(cells)), key=lambda i: cells[i][0].rank)

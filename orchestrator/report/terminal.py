@@ -22,6 +22,9 @@ def print_section(section: Section, console: Console) -> None:
                 console.print(_draw(part))
         for note in table.notes:
             text(note, "dim")
+        for finding in table.findings:
+            if finding.verdict != "cannot tell":
+                text(finding.sentence)
     text("")
     for note in section.notes:
         text(note)
@@ -32,7 +35,7 @@ def _draw(block: Block) -> Table:
     for heading in block.wrapped_columns:
         drawn.add_column(Text(printable("\n".join(heading))), justify="right", no_wrap=True)
     for line in block.lines:
-        own = line.kind in STYLES
+        own = line.is_row
         styles = [("bold" if cell.bold else STYLES[cell.role]) if own else "dim" for cell in line.cells]
         label = Text(printable(line.label if own else f"  {line.label}"), STYLES.get(line.kind, "dim"))
         drawn.add_row(label, *map(Text, line.texts, styles))

@@ -25,7 +25,7 @@ def load_datasets(store: Store, spec: Spec, skipped: Iterable[str]) -> dict[str,
 def load_data(store: Store, spec: Spec, skipped: Iterable[str]) -> tuple[Dataset, Inputs]:
     """The shapes that a run is scored on, and the label-free arrays that it trains on."""
     data = load_datasets(store, spec, skipped)
-    return data["main"], open_inputs(store, spec.products, data, spec.settings.uses_labels)
+    return data["main"], open_inputs(store, spec.products, data, bool(spec.settings.uses_labels))
 
 
 def load_model(run: Run) -> Any:

@@ -3,9 +3,9 @@
 import io
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from orchestrator.store.files import DamagedError, Store
@@ -122,18 +122,24 @@ class Run:
         """Of training, with the attempts that it resumed from."""
         return self.latest.result.get("seconds", 0.0)
 
-    def outputs(self) -> "dict[str, np.ndarray]":
+    def outputs(self) -> "Mapping[str, np.ndarray]":
         if not self.done or "outputs.npz" not in self.done.result["files"]:
             raise InputError(f"run {self.id} has no results: it is {self.status}.")
         return load_arrays(self.done.file("outputs.npz"))
 
-    def per_shape(self, judge: str | None = None) -> "dict[str, np.ndarray]":
+    def per_shape(self, judge: str | None = None) -> "Mapping[str, np.ndarray]":
         scores = self.scores(judge)
-        return load_arrays(self.store.read(f"{self.latest.folder}/{scores['file']}", scores["sha256"]))
+        return _scored_arrays(self.store, f"{self.latest.folder}/{scores['file']}", scores["sha256"])
+
+    @property
+    def judges(self) -> list[str]:
+        return list(self._scorings)
 
     @property
     def command(self) -> str:
         """The command that repeats this run."""
+        if command := self.latest.provenance.get("command"):  # a result that other code made, and we only scored
+            return command
         words = [
             "shapes",
             "train",
@@ -156,10 +162,16 @@ class Run:
         return brief | {key: self.spec.get(key) for key in ("trainer", "seed", "data")} | {"cause": self.cause or None}
 
 
-def load_arrays(content: bytes) -> "dict[str, np.ndarray]":
+@lru_cache(maxsize=64)
+def _scored_arrays(store: Store, name: str, sha256: str) -> "Mapping[str, np.ndarray]":
+    return load_arrays(store.read(name, sha256))
+
+
+def load_arrays(content: bytes) -> "Mapping[str, np.ndarray]":
+    """Each array is unpacked when it is asked for."""
     import numpy as np
 
-    return dict(np.load(io.BytesIO(content), allow_pickle=False))
+    return np.load(io.BytesIO(content), allow_pickle=False)
 
 
 def save_arrays(arrays: "dict[str, np.ndarray]") -> bytes:

@@ -28,6 +28,7 @@ from tests.support import (
     wait_for,
     write,
 )
+from trainers.data.cache import cache_folder
 
 LONGER = SMALL_VIPGAN | {"epochs": 60}
 FRAGILE = """
@@ -55,7 +56,7 @@ def own_folder(tmp_path):
 
 
 def logs():
-    return set(os.listdir(os.path.join(os.environ["SHAPES_CACHE"], "logs")))
+    return set(cache_folder("logs").iterdir())
 
 
 def in_training(store, run_id, attempts):

@@ -134,7 +134,7 @@ def test_arithmetic(lab):
     [found] = json.loads(
         call("arithmetic", lab.vipgan, lab.table_file, lab.table_file, "lamp_test_01", "-k", 2, "--json")
     )
-    assert [match["id"] for match in found["matches"]][0] == "lamp/test/lamp_test_01" and len(found["matches"]) == 2
+    assert found["matches"][0]["id"] == "lamp/test/lamp_test_01" and len(found["matches"]) == 2
 
 
 @pytest.mark.parametrize("kind", ["vipgan", "features", "unlabelled"])

@@ -78,7 +78,7 @@ def test_a_damaged_run_says_so_and_is_made_again(store, furniture, name):
 def test_a_later_format_is_refused_and_left_alone(store, furniture):
     run = load_run(store, run_in_process(store, "vipgan", furniture, **SMALL_VIPGAN))
     path_of(run, "../run.json").write_text(json.dumps({"format": 2}))
-    with pytest.raises(InputError, match="format 2.*Upgrade"):
+    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
         find_run(store, run.id)
 
 

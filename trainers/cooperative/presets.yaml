@@ -1,5 +1,8 @@
 # Layers over the defaults in config.py, which are `quick`. They apply in order.
 
+- when: {preset: best}
+  set: {epoch_size: 25600}
+
 - when: {preset: paper}
   source: guess  # the layers and rates are said to be the authors', but could not be checked against a source
   set: {channels: [64, 128, 256], kernels: [9, 7, 4], strides: [2, 2, 2], hidden: [], activation: relu,

@@ -25,6 +25,13 @@ def picture_of(shape: Geometry, size: int = 128, turn: float = TURN) -> Image.Im
     return Image.fromarray(pixels).resize((size, size), Image.Resampling.BOX)
 
 
+def turning(shape: Grid, size: int, frames: int = 12) -> Image.Image:
+    """The frames of a full turn, side by side."""
+    if not shape.voxels.any():
+        return picture_of(shape, size)
+    return Image.fromarray(np.hstack(list(render(surface(shape.voxels), frames, 2 * size, TURN)[:, 0]))).reduce(2)
+
+
 def contact_sheet(pictures: Sequence[tuple[str, Image.Image]], columns: int = 8) -> bytes:
     """A PNG of captioned pictures of one size."""
     side, columns = pictures[0][1].width, min(columns, len(pictures))

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal
 
-from trainers.data.products import Product, Voxels
-from trainers.settings import Settings, require, setting
+from trainers.settings import require, setting
+from trainers.tasks import TaskSettings, VoxelSettings
 
 Activation = Literal["relu", "silu"]
 
@@ -29,14 +29,12 @@ class Level:
 
 
 @dataclass(frozen=True, kw_only=True)
-class EnergySettings(Settings):
+class EnergySettings(VoxelSettings):
     """What the descriptor and the cooperative trainer share."""
 
     epochs: int = setting(10, "epochs of `epoch_size` shapes", ge=0)
     epoch_size: int = setting(6400, "shapes in an epoch, whatever the data's size; 0 for each shape once", ge=0)
     batch_size: int = setting(64, "observed shapes in one step, over all workers together", ge=1)
-    category: str = setting("", "the one class to train on; empty for all")
-    resolution: int = setting(32, "side of the voxel grids", ge=8, le=256)
 
     channels: tuple[int, ...] = setting((), "filters in each convolution of f")
     kernels: tuple[int, ...] = setting((), "side of each convolution's filters")
@@ -73,11 +71,6 @@ class EnergySettings(Settings):
     refiner_blur: float = setting(0.25, "most of another shape that is mixed into what it learns to refine", ge=0, le=1)
     samples: int = setting(100, "samples drawn for scoring", ge=2, le=10_000)
 
-    metrics: ClassVar[tuple[str, ...]] = ("class_probability", "coverage", "near_copies", "fid")
-
-    def products(self) -> dict[str, Product]:
-        return {"voxels": Voxels(self.resolution)}
-
     @property
     def level(self) -> Level:
         own = {name: getattr(self, name) for name in Level.__dataclass_fields__ if name not in ("gain", "bf16")}
@@ -102,8 +95,7 @@ class EnergySettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config(EnergySettings):
-    task: Literal["synthesis", "recovery", "superres", "features"] = setting("synthesis", "what the model is for")
+class Config(EnergySettings, TaskSettings):
     updates: Literal["step", "epoch"] = setting("step", "update f after each step, or once with an epoch's gradients")
 
     start: Literal["noise", "guess", "flat"] = setting(
@@ -115,10 +107,6 @@ class Config(EnergySettings):
     restart_share: float = setting(0.05, "share of persistent chains that start afresh at each step", ge=0, le=1)
     sample_steps: int = setting(300, "Langevin steps for a new sample from noise; 0 for as many as in training", ge=0)
 
-    occlusion: Literal["scattered", "block", "half"] = setting("scattered", "what recovery has to fill in")
-    hidden_share: float = setting(0.7, "share of voxels hidden by scattered occlusion", gt=0, lt=1)
-    factor: int = setting(4, "d: how many times finer super-resolution makes a grid", ge=2)
-    coarsening: Literal["means", "binary"] = setting("means", "what super-resolution is given of each block")
     crop: int = setting(0, "train on cubes of this side around points of the shapes; 0 for whole grids", ge=0)
     patch_filters: bool = setting(False, "start the first filters from whitened patches of the shapes, not at random")
     pooling: tuple[int, ...] = setting((4, 2), "side of the max-pooling that makes each convolution's features")
@@ -127,14 +115,6 @@ class Config(EnergySettings):
 
     def uses(self) -> tuple[str, ...]:
         return ({"synthesis": "sample", "recovery": "recover", "superres": "upscale", "features": "embed"}[self.task],)
-
-    def headline(self) -> tuple[str, ...]:
-        return {
-            "synthesis": self.metrics,
-            "recovery": ("recovery_error", "recovery_soft_error"),
-            "superres": ("superres_error",),
-            "features": ("instance_accuracy", "class_accuracy", "map"),
-        }[self.task]
 
     def check(self) -> None:
         super().check()

@@ -1,6 +1,9 @@
 # Layers over the defaults in config.py, which are `quick` synthesis. They apply in order.
 # `source` says where a value of `paper` comes from: the paper's slides, the authors' code, or our guess.
 
+- when: {preset: best, task: synthesis}
+  set: {epoch_size: 25600}
+
 - when: {preset: [quick, best], task: [recovery, superres, features]}
   set: {coarse_factor: 1, coarse_power: 1, start: guess, persistent: false, shared_read_out: true, hidden: [],
         channels: [32, 32], kernels: [6, 4], strides: [2, 2], batch_size: 8, step_size: 0.15, learning_rate: 3e-3}
@@ -46,7 +49,7 @@
   set: {step_size: 0.07, steps: 90, batch_size: 50, epochs: 1000, start: flat, noise_epochs: 0}
 - when: {preset: paper, task: recovery}
   source: paper
-  set: {hidden_share: 0.7}
+  set: {occlusion: scattered, hidden_share: 0.7, resolution: 32}
 - when: {preset: paper, task: superres}
   source: code
   set: {step_size: 0.01, steps: 10, batch_size: 50, epochs: 500, channels: [200], kernels: [16], strides: [3]}

@@ -16,6 +16,7 @@ class Metric:
     task: str
     digits: int
     higher_is_better: bool = True
+    by_class: bool = False  # the published figure is the mean of the classes' own
 
 
 SHREC = {"p": "P", "r": "R", "f1": "F1", "map": "mAP", "ndcg": "NDCG", "map_by_hits": "mAP over hits"}
@@ -23,13 +24,12 @@ METRICS = {
     "instance_accuracy": Metric("Instance accuracy", "Classification", 2),
     "class_accuracy": Metric("Class accuracy", "Classification", 2),
     "map": Metric("mAP", "Retrieval", 2),
-    "reranked_map": Metric("mAP after re-ranking", "Retrieval", 2),
     **{
         f"{average}_{name}": Metric(f"SHREC17 {average} {title}", "SHREC17", 1)
         for average in ("micro", "macro")
         for name, title in SHREC.items()
     },
-    "recovery_error": Metric("Recovery error", "Recovery", 4, higher_is_better=False),
+    "recovery_error": Metric("Recovery error", "Recovery", 4, higher_is_better=False, by_class=True),
     "recovery_soft_error": Metric("Unthresholded recovery error", "Recovery", 4, higher_is_better=False),
     "superres_error": Metric("Super-resolution error", "Super-resolution", 5, higher_is_better=False),
     "class_probability": Metric("Class probability", "Synthesis", 4),
@@ -39,6 +39,18 @@ METRICS = {
     "near_copies": Metric("Near-copies", "Synthesis", 3, higher_is_better=False),
     "nearest_iou": Metric("IoU with the nearest training shape", "Synthesis", 3, higher_is_better=False),
     "seconds_per_sample": Metric("Seconds per sample", "Synthesis", 5, higher_is_better=False),
+}
+RANKED = ("instance_accuracy", "map", "recovery_error", "superres_error", "class_probability")  # have leaderboards
+PUBLISHED_CONDITIONS = {"recovery_error": {"resolution": 32, "occlusion": "scattered", "hidden_share": 0.7}}
+CONTROLS = {  # the read-outs that scoring adds to every run
+    "empty": "Empty fill",
+    "vote": "Neighbour vote",
+    "nearest": "Nearest",
+    "trilinear": "Trilinear",
+    "informed": "Informed trilinear",
+    "real": "Real test shapes",
+    "copied": "Copied training shapes",
+    "mean_shape": "Mean shape",
 }
 
 

@@ -16,6 +16,10 @@ class Judge:
     model: Model
     classes: list[str]
 
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        weights = {f"judge/{name}": value.numpy() for name, value in self.model.state_dict().items()}
+        return weights | {"judge_classes": np.array(self.classes)}
+
 
 def iou(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Intersection over union of every grid of `first` with every grid of `second`."""

@@ -3,6 +3,9 @@
 - when: {preset: quick, data: demo}  # needs no download
   set: {backbone: pixels}
 
+- when: {preset: best}
+  set: {epochs: 20, positions: true, width: 384, memory_size: 384, components: 384, memory_rate: 30}
+
 - when: {preset: paper}
   source: paper
   set:

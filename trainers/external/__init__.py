@@ -1,0 +1,1 @@
+"""Results that other code made, brought in to be scored and ranked like our own. There is nothing to train."""

@@ -1,0 +1,2 @@
+- when: {task: superres}
+  set: {resolution: 64}
