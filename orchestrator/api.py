@@ -187,7 +187,7 @@ class Trained:
         """The run's own shapes, and their features."""
         data = load_datasets(self.run.store, self.spec, self.run.latest.provenance["skipped"])
         rows = np.searchsorted(all_keys(data["main"], data.get("extra")), [shape.key for shape in data["main"].shapes])
-        return list(data["main"].shapes), self.run.outputs()["features"][rows]
+        return list(data["main"].shapes), self.run.outputs()["features"][rows].astype(np.float32)
 
     def _feature(self, term: str) -> np.ndarray:
         shapes, features = self.gallery

@@ -57,8 +57,14 @@ def record_result(store: Store, folder: str, contents: dict[str, bytes], **facts
 
 
 def record_failure(store: Store, folder: str, error: BaseException) -> None:
-    trace = "".join(traceback.format_exception(error))
-    record_result(store, folder, {}, status="failed", cause=one_line(error), traceback=trace)
+    """Never over a result, nor over the first worker's error, of which the others' are only consequences."""
+    if not has_result(store, folder):
+        trace = "".join(traceback.format_exception(error))
+        record_result(store, folder, {}, status="failed", cause=one_line(error), traceback=trace)
+
+
+def has_result(store: Store, folder: str) -> bool:
+    return f"{folder}/result.json" in store.sizes(folder)
 
 
 def one_line(error: BaseException) -> str:

@@ -57,9 +57,6 @@ def make_spec(trainer: str, preset: str, overrides: Mapping[str, Any], seed: int
         raise InputError(f"{main.name} has too few shapes: none is left for training once some are held out.")
     if config.uses_labels and len(main.classes) < 2:
         raise InputError(f"{trainer} needs labelled shapes of two classes or more, and {main.name} has none.")
-    for dataset in data.values():
-        if dataset.kind == "views" and any(isinstance(product, Voxels) for product in products):
-            raise InputError(f"{trainer} needs voxels, but {dataset.name} holds pictures. Use meshes or grids.")
     selectors = {key for layer in method.layers for key in layer["when"]} & overrides.keys()
     base = method.sourced(preset, {key: values[key] for key in selectors}, data_trait(main))
     weights = {WEIGHTS[p.backbone][0] for p in products if isinstance(p, ViewFeatures) and p.backbone in WEIGHTS}

@@ -68,7 +68,7 @@ def train(
     from orchestrator.cli.describe import print_run
     from orchestrator.cli.running import Runner
     from orchestrator.datasets import bind_data
-    from orchestrator.methods import DEFAULT_PRESET, find_method
+    from orchestrator.methods import DEFAULT_PRESET, built_in, find_method
     from orchestrator.plan import Options, Plan
     from orchestrator.store.files import Store
     from trainers.errors import InputError
@@ -76,6 +76,8 @@ def train(
     runner = Runner(Store(store), address, workers, reuse, rerun, skip_bad)
     overrides, preset = o.parse_set(assignments), preset or DEFAULT_PRESET
     find_method(trainer).sourced(preset, overrides)  # a misspelt key is refused before any download
+    if not (":" in trainer or trainer in built_in()):
+        raise InputError(f"{trainer} has nothing to train. `shapes evaluate FILE` scores other code's results.")
     datasets = bind_data(data or [], {"main": "demo", "extra": ""}, up, Path())
     if "main" not in datasets:
         raise InputError("--data extra=... is trained on beside the main data. Give that too, as --data PATH.")

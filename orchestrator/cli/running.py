@@ -2,9 +2,10 @@
 
 import shlex
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import typer
@@ -21,6 +22,7 @@ from orchestrator.store.files import Store
 from orchestrator.store.prepared import places, save_datasets
 from orchestrator.store.runs import Run, load_run
 from orchestrator.work import Need, Work
+from trainers.data.fitting import check_fit
 from trainers.data.products import Product
 from trainers.data.sources import refuse_bad_files
 from trainers.errors import InputError
@@ -34,6 +36,7 @@ class Runner:
     reuse: bool = False
     rerun: bool = False
     skip_bad: bool = False
+    began: float = field(default_factory=time.time)
 
     def __post_init__(self) -> None:
         if self.reuse and self.rerun:
@@ -81,6 +84,10 @@ class Runner:
     def check_files(self, plan: Plan) -> None:
         if not self.skip_bad:
             refuse_bad_files([text for dataset in plan.datasets.values() for text in dataset.complaints])
+        wanted = needs(plan, [Job(spec) for spec in plan.runs.values()])
+        for need in {(need.origin, need.products): need for need in wanted}.values():  # one category speaks for all
+            if need.dataset.kind != "meshes" and self.unprepared([need]):
+                check_fit(need.dataset, need.products)
 
     def register(self, plan: Plan) -> None:
         """Record the plan's runs, so that even those that never start can be listed and reported as missing."""
@@ -117,20 +124,19 @@ class Runner:
 
     def fail_on(self, runs: list[Run], may_diverge: Container[str] = ()) -> None:
         """Name the runs that came to no good end, and exit with status 1 if there are any."""
-        bad = [run for run in runs if _outcome(run)[0] not in ("finished", "stopped")]
+        bad = [run for run in runs if self._outcome(run)[0] not in ("finished", "stopped")]
         if bad := [run for run in bad if run.status != "diverged" or run.id not in may_diverge]:
             for run in bad[:10]:
-                say(f"run {run.id} {': '.join(_outcome(run))}", "red")
+                say(f"run {run.id} {': '.join(self._outcome(run))}", "red")
             say(f"{len(bad)} of {len(runs)} runs have no result. `shapes show {bad[0].id}` has the details.")
             raise typer.Exit(1)
 
-
-def _outcome(run: Run) -> tuple[str, str]:
-    """As the run's status, except that a rerun that failed counts, though the old result stays in force."""
-    newest = run.attempts[0].result if run.attempts else {}
-    if newest.get("status") == "failed":
-        return "failed", newest["cause"]
-    return run.status, run.cause or "its process was lost again and again; is the machine short of memory?"
+    def _outcome(self, run: Run) -> tuple[str, str]:
+        """The run's status, except that a rerun that has just failed counts, though the old result stays in force."""
+        newest = run.attempts[0].result if run.attempts else {}
+        if newest.get("status") == "failed" and newest["ended"] > self.began:
+            return "failed", newest["cause"]
+        return run.status, run.cause or "its process was lost again and again; is the machine short of memory?"
 
 
 def needs(plan: Plan, jobs: list[Job]) -> list[Need]:

@@ -15,13 +15,12 @@ import torch.distributed
 from ray.train.torch import TorchConfig, TorchTrainer
 from ray.train.torch import config as torch_backend
 
-from orchestrator.attempt import carry_out, record_failure, train_on_worker
+from orchestrator.attempt import carry_out, has_result, record_failure, train_on_worker
 from orchestrator.engine.connect import Share, divide, enter_worker
 from orchestrator.engine.settings import LOOPBACK
 from orchestrator.engine.storage import RESTARTS, ray_storage
 from orchestrator.jobs import Job
 from orchestrator.store.files import Store
-from orchestrator.store.runs import load_run
 from orchestrator.work import Work
 
 COLLECTIVE_TIMEOUT = 1800  # seconds; one worker may be scoring a rung or writing a checkpoint while others wait
@@ -47,7 +46,7 @@ def _launch(work: Work, share: Share, scratch: Path, store: Store, job: Job, fol
                 trainer.fit()
                 return
             except ray.train.TrainingFailedError:
-                if f"{folder}/result.json" in store.sizes(folder):
+                if has_result(store, folder):
                     return
                 if not restarts_left:
                     raise
@@ -60,9 +59,7 @@ def _on_worker(work: Work, cpus: int, job: Job, folder: str, _: object = None) -
         train_on_worker(work.store, job, folder, context.get_world_rank(), work.workers, ray.train.torch.get_device())
     except Exception as error:
         lost_peer = isinstance(error, torch.distributed.DistError) or "gloo" in str(error)
-        if not lost_peer and not any(
-            a.result for a in load_run(work.store, job.spec.id).attempts if a.folder == folder
-        ):
+        if not lost_peer:
             record_failure(work.store, folder, error)
         raise
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.support import ROOT, shapes, shapes_json
@@ -37,6 +38,12 @@ def test_a_mistake_gets_a_short_error_before_ray_starts(tmp_path, command, messa
     done = shapes(*command.split(), status=2, cwd=tmp_path, env=os.environ | {"SHAPES_CACHE": str(tmp_path / "cache")})
     assert message in done.stderr and len(done.stderr.splitlines()) <= 2 and not done.stdout
     assert not (tmp_path / "cache" / "logs").exists() and not (tmp_path / "runs").exists()
+
+
+def test_grids_of_the_wrong_size_are_refused_before_ray_starts(tmp_path):
+    np.savez(tmp_path / "pack.npz", voxels=np.random.default_rng(0).random((20, 30, 30, 30)) < 0.5)
+    said = shapes("train", "descriptor", "--set", "task=superres", "--data", "pack.npz", status=2, cwd=tmp_path).stderr
+    assert "30×30×30 grid, which does not fit resolution 64" in said and not (tmp_path / "runs").exists()
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ class Detail(nn.Module):
 
     def __init__(self, config: Config) -> None:
         super().__init__()
-        self.factor, channels = config.coarse_factor, config.detail_channels
+        self.factor, self.power, channels = config.coarse_factor, config.coarse_power, config.detail_channels
         self.layers = nn.Sequential(
             nn.Conv3d(1, channels, 3, padding=1),
             nn.ReLU(),
@@ -77,7 +77,7 @@ class Detail(nn.Module):
     def forward(self, coarse: Tensor) -> Tensor:
         (n, x, y, z), d = coarse.shape, self.factor
         change = self.layers(coarse[:, None]).view(n, d, d, d, x, y, z).permute(0, 4, 1, 5, 2, 6, 3)
-        return nearest(coarse, d) + change.reshape(n, x * d, y * d, z * d)
+        return nearest(coarse.clamp(0, 1) ** (1 / self.power), d) + change.reshape(n, x * d, y * d, z * d)
 
 
 class Teaching(nn.Module):

@@ -39,7 +39,7 @@ class Trainer(EnergyTrainer):
         if config.draft_noise:
             drafts += config.draft_noise / config.level.gain * white_noise(model.coarse_shape, streams, model.device)
         revised = model.descriptor.revise(drafts, streams=self.langevin_streams(step, mine))  # (2)
-        observed = model.coarse(self.observed(step, self.my_places(len(step.batch))))
+        observed = self.observed(step, self.my_places(len(step.batch)))
         figures = self.learn(step, observed, revised, config.chains)  # (3)
         figures |= self.teaching.step(latents, revised, config.chains, rate=self.rate(step))  # (4)
         if model.detail and self.detail_teaching and (lesson := self.teach_refiner(step, model.detail)):

@@ -33,7 +33,7 @@ class EnergySettings(VoxelSettings):
     """What the descriptor and the cooperative trainer share."""
 
     epochs: int = setting(10, "epochs of `epoch_size` shapes", ge=0)
-    epoch_size: int = setting(6400, "shapes in an epoch, whatever the data's size; 0 for each shape once", ge=0)
+    epoch_size: int = setting(4480, "shapes in an epoch, whatever the data's size; 0 for each shape once", ge=0)
     batch_size: int = setting(64, "observed shapes in one step, over all workers together", ge=1)
 
     channels: tuple[int, ...] = setting((), "filters in each convolution of f")

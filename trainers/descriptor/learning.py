@@ -47,6 +47,9 @@ class EnergyTrainer(loop.Trainer):
         self.occupancy = float(self.mean_grid.sum()) / model.side**3
         for descriptor in filter(None, (model.descriptor, model.refiner)):
             descriptor.centre.fill_(0.5 if config.signed else self.occupancy)
+        if model.refiner:  # small, and asked for at every step
+            everything = chunks(np.arange(len(self.inputs)))
+            self.coarse = torch.cat([model.coarse(model.middle(self.grids(rows))) for rows in everything])
         self.likelihood = self._likelihood(
             model.descriptor, config.learning_rate, config.filter_rate, config.weight_decay
         )
@@ -67,8 +70,8 @@ class EnergyTrainer(loop.Trainer):
         return torch.from_numpy(unpack(self.packed[rows])).to(self.worker.device).float()
 
     def observed(self, step: loop.Step, places: np.ndarray) -> Tensor:
-        """The shapes at these places in the step's batch."""
-        return self.model.middle(self.grids(step.batch[places]))
+        """The shapes at these places in the step's batch, as the main energy sees them."""
+        return self.coarse[step.batch[places]] if self.model.refiner else self.grids(step.batch[places])
 
     def my_places(self, count: int) -> np.ndarray:
         return self.worker.shard(np.arange(count))
@@ -106,10 +109,12 @@ class EnergyTrainer(loop.Trainer):
             return None
         count = min(config.refiner_batch, len(step.batch))
         places = self.my_places(count)
-        observed, others = self.observed(step, places), self.observed(step, len(step.batch) - 1 - places)
+        observed = model.middle(self.grids(step.batch[places]))
         amounts = worker.stream("flaws", step.number).random((2, count, 1, 1, 1), np.float32)[:, places]
         blur, noise = torch.from_numpy(amounts).to(worker.device)
-        coarse = model.coarse(observed).lerp(model.coarse(others), config.refiner_blur * blur)
+        coarse = self.observed(step, places).lerp(
+            self.observed(step, len(step.batch) - 1 - places), config.refiner_blur * blur
+        )
         coarse += (
             REFINER_NOISE
             * noise

@@ -9,19 +9,23 @@
         channels: [32, 32], kernels: [6, 4], strides: [2, 2], batch_size: 8, step_size: 0.15, learning_rate: 3e-3}
 
 - when: {preset: quick, task: recovery}
-  set: {epochs: 5, epoch_size: 640, steps: 5, crop: 16, batch_size: 16}
+  set: {epochs: 5, epoch_size: 384, steps: 5}
 - when: {preset: best, task: recovery}
-  set: {epochs: 10, epoch_size: 2400, steps: 10, crop: 16, batch_size: 16}
+  set: {epochs: 10, epoch_size: 800, steps: 10}
 
 - when: {task: superres}
   set: {resolution: 64}
-- when: {preset: quick, task: superres}
+- when: {preset: [quick, best], task: superres}
   set: {epochs: 5, epoch_size: 640, steps: 6, crop: 24, channels: [64, 32], kernels: [8, 3], strides: [4, 1],
         step_size: 0.3, learning_rate: 1e-3}
+- when: {preset: best, task: superres}
+  set: {epochs: 10, epoch_size: 1280, crop: 32}
 
 - when: {preset: [quick, best], task: features}
   set: {channels: [128], kernels: [8], strides: [2], pooling: [4], activation: relu, patch_filters: true, crop: 16,
         hidden: [32], steps: 4, epochs: 3, epoch_size: 800, filter_rate: 0.1}
+- when: {preset: best, task: features}
+  set: {channels: [256]}
 
 - when: {preset: paper}
   source: code

@@ -45,7 +45,7 @@ class Trainer(EnergyTrainer):
         observed = self.observed(step, places)
         update = config.updates == "step" or (step.number + 1) % self.steps_per_epoch == 0
         if config.start == "noise":
-            figures = self.learn(step, self.model.coarse(observed), self._synthesise(step), config.chains, update)
+            figures = self.learn(step, observed, self._synthesise(step), config.chains, update)
             self.teach_refiner(step, self.model.enlarge)
             return figures
         streams = [self.worker.stream("damage", step.number, place) for place in places]
@@ -119,7 +119,11 @@ class Trainer(EnergyTrainer):
         name, compute, rows = {
             "recovery": ("recovered", recovered, inputs.held_out),
             "superres": ("upscaled", upscaled, inputs.held_out),
-            "features": ("features", lambda rows: model.embed(self.worker, inputs, rows), np.arange(len(inputs))),
+            "features": (
+                "features",
+                lambda rows: model.embed(self.worker, inputs, rows).half(),
+                np.arange(len(inputs)),
+            ),
         }[config.task]
         outputs = {name: self.worker.map(compute, rows, max(1, AT_ONCE // config.resolution**3)).cpu().numpy()}
         if config.task == "features" and config.epochs == 0:  # the control that has no net at all
