@@ -1,5 +1,7 @@
 """Layers that compute what torch's own do, faster on a CPU."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
@@ -7,6 +9,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+@contextmanager
+def frozen(module: nn.Module) -> Iterator[None]:
+    """For gradients with respect to the input alone, which then skip the work for the weights."""
+    learned = [weights for weights in module.parameters() if weights.requires_grad]
+    module.requires_grad_(False)
+    try:
+        yield
+    finally:
+        for weights in learned:
+            weights.requires_grad_(True)
 
 
 class Linear(nn.Linear):

@@ -25,24 +25,26 @@ def lab(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     store = Store(folder / "runs")
     labelled = write(folder / "labelled", demo_files())
-    tables = write(folder / "tables", {name.split("/")[2]: text for name, text in demo_files(["table"], 20).items()})
+    sofas = write(folder / "sofas", {name.split("/")[2]: text for name, text in demo_files(["sofa"], 20).items()})
     runs = {
-        "synthesis": run_in_process(store, "descriptor", tables, **SYNTHESIS),
-        "cooperative": run_in_process(store, "cooperative", tables, **SYNTHESIS),
-        "recovery": run_in_process(store, "descriptor", tables, task="recovery", **SHORT),
-        "means": run_in_process(store, "descriptor", tables, task="superres", **SHORT),
-        "binary": run_in_process(store, "descriptor", tables, task="superres", coarsening="binary", **SHORT),
+        "synthesis": run_in_process(store, "descriptor", sofas, **SYNTHESIS),
+        "cooperative": run_in_process(store, "cooperative", sofas, **SYNTHESIS),
+        "recovery": run_in_process(store, "descriptor", sofas, task="recovery", **SHORT),
+        "means": run_in_process(store, "descriptor", sofas, task="superres", **SHORT),
+        "binary": run_in_process(store, "descriptor", sofas, task="superres", coarsening="binary", **SHORT),
         "features": run_in_process(store, "descriptor", labelled, task="features", **SHORT),
         "vipgan": run_in_process(store, "vipgan", labelled, **SMALL_VIPGAN | {"epochs": 8}),
-        "unlabelled": run_in_process(store, "vipgan", tables, **SMALL_VIPGAN),
-        "empty": run_in_process(store, "descriptor", tables, epochs=0, start_std=0, samples=2),
-        "diverged": run_in_process(store, "descriptor", tables, step_size=9, clamp=False, **SHORT),
+        "unlabelled": run_in_process(store, "vipgan", sofas, **SMALL_VIPGAN),
+        "empty": run_in_process(store, "descriptor", sofas, epochs=0, start_std=0, samples=2),
+        "diverged": run_in_process(store, "descriptor", sofas, step_size=9, clamp=False, **SHORT),
     }
     unseen = write(
         folder / "unseen", {name.split("/")[2]: text for name, text in demo_files(train=1, test=0, seed=1).items()}
     )
-    table = read_mesh((unseen / "table_train_00.off").read_bytes(), ".off")
-    return SimpleNamespace(**runs, store=store, unseen=unseen, table=table, table_file=unseen / "table_train_00.off")
+    sofa = write(folder, {"sofa.off": demo_files(["sofa"], seed=1)["sofa/train/sofa_train_00.off"]}) / "sofa.off"
+    return SimpleNamespace(
+        **runs, store=store, unseen=unseen, sofa=read_mesh(sofa.read_bytes(), ".off"), sofa_file=sofa
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -85,14 +87,14 @@ def test_nothing_is_overwritten_unasked(lab, tmp_path):
 @pytest.mark.parametrize("up", ["z", "y"])
 @pytest.mark.parametrize(("command", "kind"), [("recover", "recovery"), ("upscale", "means")])
 def test_a_mesh_comes_back_in_its_own_frame(lab, command, kind, up):
-    vertices = lab.table.vertices[:, [0, 2, 1]] * [1, 1, -1] if up == "y" else lab.table.vertices
-    (given := trimesh.Trimesh(vertices * 40 + [500, -70, 3], lab.table.faces)).export("mine.ply")
+    vertices = lab.sofa.vertices[:, [0, 2, 1]] * [1, 1, -1] if up == "y" else lab.sofa.vertices
+    (given := trimesh.Trimesh(vertices * 40 + [500, -70, 3], lab.sofa.faces)).export("mine.ply")
     [path] = written(command, getattr(lab, kind), "mine.ply", "--out", "back.obj", "--up", up)
     np.testing.assert_allclose(outward_mesh(path).bounds, given.bounds, atol=0.1 * given.extents.max())
 
 
 def test_recover_fills_in_only_what_the_mask_hides(lab):
-    whole, hidden = voxelise(lab.table, 32)[1:-1, 1:-1, 1:-1], np.random.default_rng(0).random((30, 30, 30)) < 0.6
+    whole, hidden = voxelise(lab.sofa, 32)[1:-1, 1:-1, 1:-1], np.random.default_rng(0).random((30, 30, 30)) < 0.6
     np.save("holes.npy", whole & ~hidden)
     np.save("mask.npy", hidden)
     filled = np.load(*written("recover", lab.recovery, "holes.npy", "--mask", "mask.npy", "--out", "filled.npy"))
@@ -106,7 +108,7 @@ def test_recover_takes_a_folder(lab):
 
 @pytest.mark.parametrize("kind", ["means", "binary"])
 def test_upscale_a_coarse_grid(lab, kind):
-    fine = voxelise(lab.table, 64)
+    fine = voxelise(lab.sofa, 64)
     means = fine.reshape(16, 4, 16, 4, 16, 4).mean((1, 3, 5))
     np.save("coarse.npy", means if kind == "means" else means > 0)
     result = np.load(*written("upscale", getattr(lab, kind), "coarse.npy", "--out", "fine.npy"))
@@ -120,19 +122,19 @@ def test_a_path_ends_at_its_seeds_and_a_shapes_latent_is_inferred(lab):
         len(path) == 5
         and min(iou(end, sample.voxels) for end, sample in zip(path[::4], trained.sample(2, 3), strict=True)) > 0.99
     )
-    target = voxelise(lab.table, 32)
-    inferred = trained.interpolate(lab.table_file, 0, 2)[0].voxels
+    target = voxelise(lab.sofa, 32)
+    inferred = trained.interpolate(lab.sofa_file, 0, 2)[0].voxels
     assert iou(inferred, target) > np.median([iou(sample.voxels, target) for sample in trained.sample(16)])
     outward_mesh(
-        written("interpolate", lab.cooperative, lab.table_file, lab.unseen / "chair_train_00.off", "--out", "b")[3]
+        written("interpolate", lab.cooperative, lab.sofa_file, lab.unseen / "chair_train_00.off", "--out", "b")[3]
     )
 
 
 def test_arithmetic(lab):
-    result = np.load(*written("arithmetic", lab.cooperative, lab.table_file, lab.table_file, 7, "--out", "sum.npy"))
+    result = np.load(*written("arithmetic", lab.cooperative, lab.sofa_file, lab.sofa_file, 7, "--out", "sum.npy"))
     assert iou(result, api.load_run(lab.cooperative).sample(1, 7)[0].voxels) > 0.99
     [found] = json.loads(
-        call("arithmetic", lab.vipgan, lab.table_file, lab.table_file, "lamp_test_01", "-k", 2, "--json")
+        call("arithmetic", lab.vipgan, lab.sofa_file, lab.sofa_file, "lamp_test_01", "-k", 2, "--json")
     )
     assert found["matches"][0]["id"] == "lamp/test/lamp_test_01" and len(found["matches"]) == 2
 
@@ -140,7 +142,7 @@ def test_arithmetic(lab):
 @pytest.mark.parametrize("kind", ["vipgan", "features", "unlabelled"])
 def test_embed_gives_a_file_what_it_gives_in_a_folder(lab, kind):
     call("embed", getattr(lab, kind), lab.unseen, "--out", "all.npz")
-    call("embed", getattr(lab, kind), lab.table_file, "--out", "one.npz")
+    call("embed", getattr(lab, kind), lab.unseen / "table_train_00.off", "--out", "one.npz")
     every, one = np.load("all.npz"), np.load("one.npz")
     assert list(every["ids"]) == [f"{name}_train_00" for name in ("chair", "lamp", "table")]
     np.testing.assert_allclose(one["features"], every["features"][2:], atol=1e-4)
@@ -167,7 +169,7 @@ def test_without_labels_the_metrics_say_why_they_are_absent(lab):
         ("sample {lab.diverged}", "is diverged, so it has no model"),
         ("sample {lab.empty}", "the result is empty"),
         ("recover {lab.recovery} small.npy", "small.npy is a 16×16×16 grid, which does not fit resolution 32"),
-        ("recover {lab.recovery} {lab.table_file} --mask small.npy", "mask that is one grid of 32×32×32"),
+        ("recover {lab.recovery} {lab.sofa_file} --mask small.npy", "mask that is one grid of 32×32×32"),
         ("upscale {lab.means} small.npy", "is a binary grid.*coarsening=binary"),
         ("upscale {lab.binary} odd.npy", "upscales from resolution 16"),
         ("search {lab.vipgan} gone.off", "no file or folder 'gone.off'"),

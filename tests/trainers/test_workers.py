@@ -24,7 +24,7 @@ CASES = {
     "one update an epoch": ("descriptor", SYNTHESIS | {"updates": "epoch", "chains": 1}),
     "recovery": ("descriptor", CONDITIONAL | {"task": "recovery"}),
     "superres, empty shard": ("descriptor", CONDITIONAL | {"task": "superres", "batch_size": 1, "epoch_size": 3}),
-    "features": ("descriptor", CONDITIONAL | {"task": "features", "pooling": "2,2"}),
+    "features": ("descriptor", CONDITIONAL | {"task": "features", "pooling": "2,2", "hidden": ""}),
     "cooperative": ("cooperative", SYNTHESIS | {"generator_hidden": "8", "draft_noise": 0.1}),
     "judge": ("judge", {"epochs": 2, "epoch_size": 9, "batch_size": 3, "channels": "4,4,4", "features": 8}),
 }

@@ -1,7 +1,7 @@
 # Layers over the defaults in config.py, which are `quick`. They apply in order.
 
 - when: {preset: best}
-  set: {epoch_size: 25600}
+  set: {epoch_size: 19200, refiner_every: 8}
 
 - when: {preset: paper}
   source: guess  # the layers and rates are said to be the authors', but could not be checked against a source

@@ -61,7 +61,7 @@ class Model(Levels):
     def sample(self, streams: Streams) -> Tensor:
         """One new shape for each stream, from noise."""
         config = self.config
-        noisy = streams if config.noise_epochs >= config.epochs else None
+        noisy = streams if config.noise_epochs >= max(1, config.epochs) else None
         grids = self.descriptor.revise(self.noise(streams), streams=noisy, steps=config.sample_steps or None)
         return self.whole(self.refiner.revise(self.enlarge(grids)) if self.refiner else grids)
 
@@ -89,7 +89,11 @@ class Model(Levels):
         return self.descriptor.revise(*self.recovery(grids, hidden)).clamp(0, 1)
 
     def upscale(self, coarse: Tensor) -> Tensor:
-        return self.descriptor.revise(*self.super_resolution(coarse)).clamp(0, 1)
+        """From block means, each block gets exactly its number of voxels, so that no thin part falls below 0.5."""
+        revised = self.descriptor.revise(*self.super_resolution(coarse))
+        if self.config.coarsening == "means":
+            return corrupt.in_mixed_blocks(revised, coarse, self.config.factor, corrupt.fullest_voxels)
+        return revised.clamp(0, 1)
 
     @torch.no_grad()
     def embed(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> Tensor:

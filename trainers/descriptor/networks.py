@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from trainers.descriptor.config import Level
 from trainers.descriptor.langevin import Constraint, in_unit_range, langevin, unconstrained
-from trainers.layers import Conv3d, Linear
+from trainers.layers import Conv3d, Linear, frozen
 
 ACTIVATIONS = {"relu": nn.functional.relu, "silu": nn.functional.silu}
 
@@ -31,6 +31,8 @@ class Descriptor(nn.Module):
         self.read_out = nn.Linear(sizes[-1], 1)
         for name, weights in self.named_parameters() if level.weight_std else ():
             nn.init.normal_(weights, std=level.weight_std * name.endswith("weight"))
+        # A constant cancels in the likelihood. Its gradient is pure rounding, which Adam would turn into steps.
+        self.read_out.bias.requires_grad_(False)
 
     def responses(self, grids: Tensor) -> list[Tensor]:
         """Y, and each convolution's responses to it."""
@@ -65,12 +67,9 @@ class Descriptor(nn.Module):
         steps: int | None = None,
     ) -> Tensor:
         level, constraint = self.level, constraint or self.bounds
-        self.requires_grad_(False)  # or each step would also keep what the weights' gradients need
-        try:
-            steps = level.steps if steps is None else steps
+        steps = level.steps if steps is None else steps
+        with frozen(self):
             return langevin(grids, self.energy_gradient, level.step_size / level.gain, steps, streams, constraint)
-        finally:
-            self.requires_grad_(True)
 
 
 class LikelihoodLoss(nn.Module):

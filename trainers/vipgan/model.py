@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from trainers.data.inputs import Inputs, chunks
 from trainers.distributed import Worker
+from trainers.layers import frozen
 from trainers.vipgan.config import Config
 from trainers.vipgan.losses import Batch, Generator
 from trainers.vipgan.networks import Discriminator
@@ -92,13 +93,12 @@ class Model(nn.Module):
         features, pictures = self.features(inputs, rows), self.pictures(inputs, rows)
         streams = [worker.stream("inference", key) for key in keys]
         memory = self.start_memories(worker, keys).requires_grad_()
-        self.requires_grad_(False)
-        for step in range(0 if config.zero_memory else config.inference_steps):
-            batch = Batch(features, pictures, draw_sections(config, worker.device, streams, config.hidden_share))
-            losses, _ = self.generator(memory, batch, self.discriminator)
-            (gradient,) = torch.autograd.grad(losses["loss"].sum(), memory)
-            memory.data -= config.memory_rate * rate_at(config, step / config.inference_steps) * gradient
-        self.requires_grad_(True)
+        with frozen(self):
+            for step in range(0 if config.zero_memory else config.inference_steps):
+                batch = Batch(features, pictures, draw_sections(config, worker.device, streams, config.hidden_share))
+                losses, _ = self.generator(memory, batch, self.discriminator)
+                (gradient,) = torch.autograd.grad(losses["loss"].sum(), memory)
+                memory.data -= config.memory_rate * rate_at(config, step / config.inference_steps) * gradient
         return memory.detach()
 
     @torch.no_grad()

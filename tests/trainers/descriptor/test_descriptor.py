@@ -54,13 +54,16 @@ def test_the_gradients_are_those_of_the_slides(furniture):
         descriptor.energy_gradient(synthesised), torch.autograd.grad(energy(synthesised).sum(), synthesised)[0]
     )
     loss, figures = LikelihoodLoss(descriptor)(observed, synthesised, (3, 5))
-    value, weights = energy(synthesised).mean() - energy(observed).mean(), list(descriptor.parameters())
+    value, weights = (
+        energy(synthesised).mean() - energy(observed).mean(),
+        [p for p in descriptor.parameters() if p.requires_grad],
+    )
     torch.testing.assert_close(torch.autograd.grad(-loss, weights), torch.autograd.grad(value, weights))
     torch.testing.assert_close(figures["energy_gap"], value, atol=1e-2, rtol=1e-3)
 
 
 def test_recovery_learns_to_beat_the_neighbour_vote_without_seeing_what_is_hidden(furniture):
-    trainer = make_trainer("descriptor", furniture, task="recovery", epochs=3, epoch_size=320)
+    trainer = make_trainer("descriptor", furniture, task="recovery", epochs=3, epoch_size=200)
     outputs = loop.train(trainer).outputs
     metrics = score(outputs, open_dataset(str(furniture)), trainer.inputs, trainer.config).metrics
     assert metrics["recovery_error"] < 0.8 * metrics["recovery_error/vote"] < metrics["recovery_error/empty"]
@@ -76,7 +79,7 @@ def test_recovery_learns_to_beat_the_neighbour_vote_without_seeing_what_is_hidde
     [
         ({"step_size": 3, "clamp": False}, "blew up.*Lower step_size"),
         ({"step_size": 1e-4, "start_std": 0.01}, "stay empty.*Raise step_size"),
-        ({"step_size": 1e-4, "start_std": 9}, "filled the grids.*Lower"),
+        ({"step_size": 1e-4, "start_std": 100}, "filled the grids.*Lower"),
     ],
 )
 def test_divergence_ends_a_run_early_with_its_cause_and_a_good_checkpoint(furniture, settings, cause):
