@@ -5,16 +5,16 @@ base: {category: chair}
 expects_divergence: true
 
 cells:
-  for-controls: {step_size: 0.3, steps: 8}  # any run that ends gives the same controls
+  for-controls: {step_size: 0.2, steps: 10}  # any run that ends gives the same controls
 
 tables:
   - name: cooperative-steps-probability
     title: "Cooperative training: class probability by step size and steps"
     metric: class_probability
     rows: &rows
-      - {label: "step size {step_size}", grid: {step_size: [0.01, 0.1, 0.3, 2]}}
+      - {label: "step size {step_size}", grid: {step_size: [0.01, 0.2, 2]}}
     columns: &columns
-      - {label: "{steps} steps", grid: {steps: [2, 8, 20]}}
+      - {label: "{steps} steps", grid: {steps: [2, 10, 20]}}
     figures: [heat-map]
     controls: &controls
       - {label: Copied training shapes, cell: for-controls, readout: copied}

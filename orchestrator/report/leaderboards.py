@@ -105,11 +105,11 @@ def _board(entries: list[Entry], runs: Mapping[str, Run]) -> Board:
         families[entry.name, entry.cell.role, entry.labels, entry.trained_on_test].append(entry)
     kept = []
     for family in families.values():
-        best, *rest = sorted(family, key=lambda entry: entry.validation.rank if entry.validation else 0)
+        best, *rest = sorted(family, key=lambda one: (one.validation.rank if one.validation else 0, len(one.detail)))
         if best.name in CONTROLS.values():  # every run gives the same
             rest = []
         elif rest:
-            best.detail += f" (best of {len(family)} by validation score)"
+            best.detail += f" (best of {len(family)} on validation)"
         for entry in rest:
             entry.picked = False
         kept += [best, *rest]

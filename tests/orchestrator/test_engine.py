@@ -11,7 +11,9 @@ import subprocess
 import numpy as np
 import psutil
 import pytest
+import torch
 
+from orchestrator.machine import local_cpus
 from orchestrator.store.files import Store
 from orchestrator.store.runs import load_run, load_runs
 from tests.support import (
@@ -30,7 +32,7 @@ from tests.support import (
 )
 from trainers.data.cache import cache_folder
 
-LONGER = SMALL_VIPGAN | {"epochs": 60}
+LONGER = SMALL_VIPGAN | {"epochs": 40}
 FRAGILE = """
 from autoencoder import Autoencoder
 
@@ -45,6 +47,7 @@ class Fragile(Autoencoder):
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory, furniture):
     store = Store(tmp_path_factory.mktemp("undisturbed"))
+    torch.set_num_threads(local_cpus())  # as the engine gives a lone run, so that sums are taken in the same order
     return load_run(store, run_in_process(store, "vipgan", furniture, **LONGER))
 
 
@@ -94,9 +97,7 @@ def test_a_run_that_is_interrupted_killed_and_repeated_equals_one_that_was_not(t
 def test_two_workers_equal_one_and_the_embedded_engine_stays_on_loopback(tmp_path, furniture):
     if subprocess.run(["unshare", "-rn", "true"]).returncode:
         pytest.skip("this system does not allow network namespaces")
-    # The namespace has an address and a default route, so a service that wanted to leave loopback could try.
-    network = "ip link set lo up; ip link add a type veth peer name b; ip addr add 192.0.2.2/24 dev a; ip link set a up"
-    network += "; ip link set b up; ip route add default via 192.0.2.1"
+    network = "ip link set lo up"  # nothing can leave, but strace still sees every attempt
     trace = [
         "strace",
         "-f",

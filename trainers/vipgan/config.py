@@ -51,7 +51,7 @@ class Config(Settings):
 
     @property
     def trains_on_test(self) -> bool:
-        return self.mode == "known" and self.epochs > 0
+        return self.mode == "known"  # even with no epochs, the whitening has seen them
 
     def caveats(self) -> tuple[str, ...]:
         return ("View positions rely on aligned shapes: the memory depends on which view is first.",) * self.positions
