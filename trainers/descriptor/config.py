@@ -25,6 +25,7 @@ class Level:
     step_size: float
     steps: int
     clamp: bool
+    centred: bool
     bf16: bool
 
 
@@ -44,6 +45,7 @@ class EnergySettings(VoxelSettings):
     activation: Activation = setting("silu", "f's nonlinearity")
     weight_std: float = setting(0.0, "standard deviation of the first weights; 0 for torch's defaults", ge=0)
     reference_std: float = setting(0.5, "s: standard deviation of the Gaussian reference", gt=0)
+    centred: bool = setting(True, "subtract the mean shape from a grid, and not just the mean occupancy")
     signed: bool = setting(False, "voxels are -1 and 1, in place of 0 and 1 less their mean")
 
     step_size: float = setting(0.2, "delta: the Langevin step size", gt=0)
@@ -78,7 +80,9 @@ class EnergySettings(VoxelSettings):
 
     @property
     def refiner(self) -> Level:
-        net = replace(self.level, channels=self.refiner_channels, kernels=(6, 4), strides=(2, 2), hidden=())
+        net = replace(
+            self.level, channels=self.refiner_channels, kernels=(6, 4), strides=(2, 2), hidden=(), centred=False
+        )
         return replace(
             net, shared_read_out=True, step_size=self.refiner_step_size, steps=self.refiner_steps, clamp=True
         )
@@ -131,6 +135,7 @@ class Config(EnergySettings, TaskSettings):
             fits = 0 < len(self.pooling) == len(self.channels) and min(self.pooling) > 0
             require(fits, "pooling needs one positive number for each convolution.")
         require(self.channels or not self.patch_filters, "patch_filters needs a convolution.")
+        require(not (self.centred and (self.crop or self.patch_filters)), "crop and patch_filters need centred=false.")
         if self.crop:
             require(
                 self.shared_read_out and self.start != "noise", "crop needs shared_read_out and a start from input."

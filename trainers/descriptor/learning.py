@@ -50,6 +50,9 @@ class EnergyTrainer(loop.Trainer):
         if model.refiner:  # small, and asked for at every step
             everything = chunks(np.arange(len(self.inputs)))
             self.coarse = torch.cat([model.coarse(model.middle(self.grids(rows))) for rows in everything])
+        if config.centred:
+            mean = self.coarse[self.rows].mean(0) if model.refiner else torch.from_numpy(self.mean_grid)
+            model.descriptor.centre.copy_(mean)
         self.likelihood = self._likelihood(
             model.descriptor, config.learning_rate, config.filter_rate, config.weight_decay
         )

@@ -21,7 +21,7 @@ class Descriptor(nn.Module):
     def __init__(self, level: Level, side: int) -> None:
         super().__init__()
         self.level, self.activation = level, ACTIVATIONS[level.activation]
-        self.register_buffer("centre", torch.tensor(0.5))
+        self.register_buffer("centre", torch.full([side] * 3 if level.centred else [], 0.5))
         self.convolutions, channels = nn.ModuleList(), 1
         for after, kernel, stride in zip(level.channels, level.kernels, level.strides, strict=True):
             self.convolutions.append(Conv3d(channels, after, kernel, stride))

@@ -2,10 +2,10 @@
 # `source` says where a value of `paper` comes from: the paper's slides, the authors' code, or our guess.
 
 - when: {preset: best, task: synthesis}
-  set: {epoch_size: 19200}
+  set: {epoch_size: 12800}
 
 - when: {preset: [quick, best], task: [recovery, superres, features]}
-  set: {coarse_factor: 1, coarse_power: 1, start: guess, persistent: false, shared_read_out: true, hidden: [],
+  set: {centred: false, coarse_factor: 1, coarse_power: 1, start: guess, persistent: false, shared_read_out: true, hidden: [],
         channels: [32, 32], kernels: [6, 4], strides: [2, 2], batch_size: 8, step_size: 0.15, learning_rate: 3e-3}
 
 - when: {preset: quick, task: recovery}
@@ -30,7 +30,7 @@
 - when: {preset: paper}
   source: code
   set: {channels: [200, 100], kernels: [16, 6], strides: [3, 2], hidden: [], shared_read_out: false, activation: relu,
-        weight_std: 0.001, reference_std: 0.5, signed: false, clamp: false, beta1: 0.5, decay: false, coarse_factor: 1,
+        weight_std: 0.001, reference_std: 0.5, signed: false, centred: false, clamp: false, beta1: 0.5, decay: false, coarse_factor: 1,
         coarse_power: 1, epoch_size: 0, crop: 0, patch_filters: false, filter_rate: 1, weight_decay: 0}
 - when: {preset: paper}
   source: guess  # the paper is said to give 0.001; the code has 0.01
