@@ -18,6 +18,7 @@ from trainers.descriptor.sampling import draw_samples, packed
 from trainers.distributed import Worker
 
 AT_ONCE = 2**18  # voxels revised together when scoring, which keeps the responses in the processor's cache
+FEWEST = 2  # for a single grid, torch passes over oneDNN for a convolution that is three times slower
 
 
 class Trainer(EnergyTrainer):
@@ -125,7 +126,7 @@ class Trainer(EnergyTrainer):
                 np.arange(len(inputs)),
             ),
         }[config.task]
-        outputs = {name: self.worker.map(compute, rows, max(1, AT_ONCE // config.resolution**3)).cpu().numpy()}
+        outputs = {name: self.worker.map(compute, rows, max(FEWEST, AT_ONCE // config.resolution**3)).cpu().numpy()}
         if config.task == "features" and config.epochs == 0:  # the control that has no net at all
             pooled = self.worker.map(lambda rows: corrupt.block_means(self.grids(rows), 2).flatten(1), rows)
             outputs["features/voxels"] = pooled.cpu().numpy()
