@@ -10,8 +10,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 
+from orchestrator.report.escape import printable
 from orchestrator.report.figure import Figure, first_runs
 from orchestrator.report.tables import Table
+from orchestrator.store.runs import Run
 from trainers.evaluation.metrics import describe, with_readout
 from trainers.evaluation.retrieval import RECALLS
 
@@ -35,12 +37,16 @@ def _chart(figures: list[Figure], title: str, caption: str, size: tuple[float, f
     figures.append(Figure(title, caption, svg=buffer.getvalue()))
 
 
+def _settings(run: Run) -> str:
+    return printable(" ".join([run.spec["trainer"], *run.spec["assignments"]]))
+
+
 def learning_curves(table: Table) -> list[Figure]:
-    runs = [(label, run.history) for label, run, _ in first_runs(table) if run.history][:MOST_LINES]
+    runs = [(_settings(run), run.history) for _, run, _ in first_runs(table) if run.history][:MOST_LINES]
     figures: list[Figure] = []
     if runs:
         name = next(iter(runs[0][1][0]))
-        with _chart(figures, "Learning curves", f"The mean of `{name}` in each epoch, for the first seed.") as axes:
+        with _chart(figures, "Learning curves", f"The mean {name} in each epoch, for the first seed.") as axes:
             for label, history in runs:
                 axes.plot(range(1, len(history) + 1), [epoch.get(name, np.nan) for epoch in history], ".-", label=label)
             axes.set(xlabel="epoch", ylabel=name)

@@ -53,7 +53,8 @@ def latex(sections: list[Section], problems: list[str]) -> str:
             parts += [r"\begin{table}[htbp]", r"\centering\footnotesize\setlength{\tabcolsep}{4pt}"]
             parts.append(rf"\caption{{{escape.latex(table.title)}}}\smallskip")
             parts += [text for block in table.blocks() for text in _latex_block(block)]
-            notes = escape.latex(" ".join([*table.notes[:12], *section.notes]))
+            shared = [note for note in section.notes if table is section.tables[0] or not note.startswith("Departures")]
+            notes = escape.latex(" ".join([*table.notes[:12], *shared]))
             parts += [rf"\parbox{{\linewidth}}{{\scriptsize\raggedright {notes}}}", r"\end{table}", ""]
     return "\n".join(parts)
 

@@ -97,7 +97,8 @@ def centres(table: Table) -> list[Figure]:
 
 def feature_arithmetic(table: Table) -> list[Figure]:
     strips = []
-    for _, run, _ in first_runs(table)[:1]:
+    varied = [run for _, run, _, outputs in _runs_with(table, "features") if outputs["features"].std(0).any()]
+    for run in varied[:1]:
         trained = Trained(run, "z", None)
         shapes = [shape for shape in trained.gallery[0] if shape.split == "test"]
         for label in sorted({shape.label for shape in shapes}, key=str)[:3]:

@@ -89,7 +89,9 @@ def _departures(trainer: str, preset: str, runs: list[Run]) -> list[str]:
         for key, paper in run.spec["departures"].items():
             found[key].append(f"{key}={shown(run.config[key])} ({shown(paper)})")
     usual = [max(texts, key=texts.count) for texts in found.values() if 2 * len(texts) > len(runs)]
-    return [f"Departures of {trainer} `{preset}` from the paper (in brackets): {', '.join(usual)}."] * bool(usual)
+    return [
+        f"Departures of {trainer} ({preset}) from the paper, whose values are in brackets: {', '.join(usual)}."
+    ] * bool(usual)
 
 
 def about_table(table: "Table") -> list[str]:
