@@ -1,9 +1,10 @@
 """The commands, and what becomes of errors and Ctrl-C. Each command imports what it needs only when it runs."""
 
+import io
 import signal
 import sys
 from importlib import metadata
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -48,6 +49,7 @@ def _shapes(
 
 
 def main() -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")  # tables have ± and α in any locale
     for number in (signal.SIGINT, signal.SIGTERM):  # a scheduler's SIGTERM at its time limit is a Ctrl-C
         signal.signal(number, signal.default_int_handler)
     try:

@@ -27,7 +27,7 @@ def lab(tmp_path_factory):
     labelled = write(folder / "labelled", demo_files())
     sofas = write(folder / "sofas", {name.split("/")[2]: text for name, text in demo_files(["sofa"], 20).items()})
     runs = {
-        "synthesis": run_in_process(store, "descriptor", sofas, **SYNTHESIS),
+        "synthesis": run_in_process(store, "descriptor", sofas, sample_steps=5, **SYNTHESIS),
         "cooperative": run_in_process(store, "cooperative", sofas, **SYNTHESIS),
         "recovery": run_in_process(store, "descriptor", sofas, task="recovery", **SHORT),
         "means": run_in_process(store, "descriptor", sofas, task="superres", **SHORT),
@@ -35,7 +35,7 @@ def lab(tmp_path_factory):
         "features": run_in_process(store, "descriptor", labelled, task="features", **SHORT),
         "vipgan": run_in_process(store, "vipgan", labelled, **SMALL_VIPGAN | {"epochs": 8}),
         "unlabelled": run_in_process(store, "vipgan", sofas, **SMALL_VIPGAN),
-        "empty": run_in_process(store, "descriptor", sofas, epochs=0, start_std=0, samples=2),
+        "empty": run_in_process(store, "descriptor", sofas, epochs=0, start_std=0, centred=False, samples=2),
         "diverged": run_in_process(store, "descriptor", sofas, step_size=9, clamp=False, **SHORT),
     }
     unseen = write(

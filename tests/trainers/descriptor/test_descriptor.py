@@ -78,7 +78,7 @@ def test_recovery_learns_to_beat_the_neighbour_vote_without_seeing_what_is_hidde
     ("settings", "cause"),
     [
         ({"step_size": 3, "clamp": False}, "blew up.*Lower step_size"),
-        ({"step_size": 1e-4, "start_std": 0.01}, "stay empty.*Raise step_size"),
+        ({"step_size": 1e-4, "start_std": 0.01, "centred": False}, "stay empty.*Raise step_size"),
         ({"step_size": 1e-4, "start_std": 100}, "filled the grids.*Lower"),
     ],
 )
