@@ -16,7 +16,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_a_page(page, tmp_path):
     text = page.read_text()
-    for line in re.findall(r"^ *(?:\.venv/bin/)?shapes (.*)", text, re.MULTILINE):
+    code = "\n".join(
+        re.findall(r"```sh\n(.*?)```", text, re.DOTALL) + re.findall(r"^    shapes .*", text, re.MULTILINE)
+    )
+    for line in re.findall(r"^ *shapes (.*)", code, re.MULTILINE):
         command, words = typer.main.get_command(app), shlex.split(line, comments=True)
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
