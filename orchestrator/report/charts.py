@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,7 +19,7 @@ from trainers.evaluation.metrics import describe, with_readout
 from trainers.evaluation.retrieval import RECALLS
 
 INK = "#7d8590"
-STYLE = {
+STYLE: dict[Any, Any] = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"], INK),
     **{"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "font.size": 9},
     **{"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "shapes"},

@@ -71,7 +71,8 @@ def repairs(table: Table) -> list[Figure]:
 
 
 def latents(table: Table) -> list[Figure]:
-    paths, sums = [], []
+    paths: list[Strip] = []
+    sums = []
     for label, run, _ in first_runs(table):
         trained = Trained(run, "z", None)
         if "interpolate" in trained.config.uses() and len(paths) < MOST_STRIPS:
@@ -103,7 +104,8 @@ def feature_arithmetic(table: Table) -> list[Figure]:
         shapes = [shape for shape in trained.gallery[0] if shape.split == "test"]
         for label in sorted({shape.label for shape in shapes}, key=str)[:3]:
             if len(terms := [shape.id for shape in shapes if shape.label == label][:3]) == 3:
-                found = [match.id for match in trained.nearest_arithmetic(*terms, k=6) if match.id not in terms][:3]
+                a, b, c = terms
+                found = [match.id for match in trained.nearest_arithmetic(a, b, c, 6) if match.id not in terms][:3]
                 captions = ["A", "B", "C", "nearest", "second", "third"]
                 strips.append(Strip(label or "", list(zip(captions, likenesses(run, terms + found), strict=False))))
     return _figure(

@@ -55,7 +55,7 @@ def _configurations(runs: Iterable[Run]) -> Iterator[list[list[Run]]]:
             key = repr([run.spec["trainer"], config, [data["digest"] for data in run.spec["data"].values()]])
             groups[key][run.spec["seed"]][run.config.get("category", "")] = run
     for by_seed in groups.values():
-        widest = sorted(max(by_seed.values(), key=len))
+        widest = max((sorted(runs) for runs in by_seed.values()), key=len)
         yield [[runs[name] for name in widest] for _, runs in sorted(by_seed.items()) if sorted(runs) == widest]
 
 
@@ -124,10 +124,9 @@ def _board(entries: list[Entry], runs: Mapping[str, Run]) -> Board:
     # Published samples were rated by another judge, and a published error is for the paper's own conditions.
     if not judge and not run.config.get("category") and conditions == PUBLISHED_CONDITIONS.get(metric, {}):
         for result in published_results().get((data["benchmark"], metric), []):
-            facts = (result[key] or UNSTATED for key in ("labels", "pretraining", "trained_on_test"))
-            kept.append(
-                Entry(result["name"], result["note"], Cell("published", metric, result["figure"]), None, *facts)
-            )
+            labels, pretraining, on_test = (result[k] or UNSTATED for k in ("labels", "pretraining", "trained_on_test"))
+            cell = Cell("published", metric, result["figure"])
+            kept.append(Entry(result["name"], result["note"], cell, None, labels, pretraining, on_test))
     categories = [part.config["category"] for part, _ in parts if part.config.get("category")]
     scope = [f"{len(categories)} categories"] if len(categories) > 1 else categories
     title = f"{describe(metric).task} on {', '.join([data['name'], *scope, *assignments(conditions)])}"
