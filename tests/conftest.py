@@ -1,12 +1,14 @@
 import os
 
 import pytest
+import torch
 from hypothesis import settings
 
 from tests.support import demo_files, write
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
+torch.set_num_threads(1)  # so that sums are taken in the same order on every machine
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -48,7 +48,9 @@ class Fragile(Autoencoder):
 def undisturbed(tmp_path_factory, furniture):
     store = Store(tmp_path_factory.mktemp("undisturbed"))
     torch.set_num_threads(local_cpus())  # as the engine gives a lone run, so that sums are taken in the same order
-    return load_run(store, run_in_process(store, "vipgan", furniture, **LONGER))
+    run_id = run_in_process(store, "vipgan", furniture, **LONGER)
+    torch.set_num_threads(1)
+    return load_run(store, run_id)
 
 
 @pytest.fixture
