@@ -7,6 +7,7 @@ from typing import Any
 
 from orchestrator.jobs import Job
 from orchestrator.store.files import Store
+from orchestrator.store.prepared import places
 from trainers.data.cache import write_whole
 from trainers.data.dataset import Dataset
 from trainers.data.products import Product
@@ -19,6 +20,17 @@ class Need:
     dataset: Dataset
     products: frozenset[Product]
     origin: str  # the digest of the whole data set, of which `dataset` may be one category
+
+
+def lacking_products(store: Store, needs: list[Need]) -> dict[str, set[Product]]:
+    """For each shape that is not wholly prepared, by its key, what it lacks."""
+    present = {product: places(store, product) for product in {p for need in needs for p in need.products}}
+    lacking: dict[str, set[Product]] = {}
+    for need in needs:
+        for product in need.products:
+            for key in need.dataset.keys - present[product].keys():
+                lacking.setdefault(key, set()).add(product)
+    return lacking
 
 
 @dataclass(frozen=True)

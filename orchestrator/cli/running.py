@@ -19,9 +19,9 @@ from orchestrator.methods import find_method
 from orchestrator.plan import Plan
 from orchestrator.provenance import git_state
 from orchestrator.store.files import Store
-from orchestrator.store.prepared import places, save_datasets
+from orchestrator.store.prepared import save_datasets
 from orchestrator.store.runs import Run, load_run
-from orchestrator.work import Need, Work
+from orchestrator.work import Need, Work, lacking_products
 from trainers.data.fitting import check_fit
 from trainers.data.products import Product
 from trainers.data.sources import refuse_bad_files
@@ -76,10 +76,7 @@ class Runner:
         return [job for job, _, step in survey if step != "nothing"]
 
     def unprepared(self, wanted: list[Need]) -> set[str]:
-        present = {product: places(self.store, product) for product in {p for need in wanted for p in need.products}}
-        return {
-            key for need in wanted for product in need.products for key in need.dataset.keys - present[product].keys()
-        }
+        return set(lacking_products(self.store, wanted))
 
     def check_files(self, plan: Plan) -> None:
         if not self.skip_bad:

@@ -7,8 +7,8 @@ import ray
 
 from orchestrator.engine.connect import divide, enter_worker
 from orchestrator.jobs import Job
-from orchestrator.store.prepared import places, write_shard
-from orchestrator.work import Status, Work
+from orchestrator.store.prepared import write_shard
+from orchestrator.work import Status, Work, lacking_products
 from trainers.data.dataset import Dataset, Shape
 from trainers.data.products import WEIGHTS, Product, ViewFeatures
 from trainers.data.sources import file_reader, refuse_bad_files
@@ -69,18 +69,11 @@ def skipped_by(job: Job, work: Work, bad: dict[str, str]) -> dict[str, str]:
 
 def _missing(work: Work) -> list[tuple[Dataset, list[Product], list[Shape]]]:
     """Shapes grouped by the products that they lack, so that each file is read and rendered once."""
-    present = {product: places(work.store, product) for product in {p for need in work.needs for p in need.products}}
-    lacking: dict[str, set[Product]] = defaultdict(set)
-    home: dict[str, tuple[int, Shape]] = {}
     first_at = {need.dataset.location: at for at, need in reversed(list(enumerate(work.needs)))}
-    for need in work.needs:
-        for shape in need.dataset.shapes:
-            lacking[shape.key] |= {product for product in need.products if shape.key not in present[product]}
-            home[shape.key] = first_at[need.dataset.location], shape
+    home = {shape.key: (first_at[need.dataset.location], shape) for need in work.needs for shape in need.dataset.shapes}
     groups: dict[tuple[int, frozenset[Product]], list[Shape]] = defaultdict(list)
-    for key, products in sorted(lacking.items()):
-        if products:
-            groups[home[key][0], frozenset(products)].append(home[key][1])
+    for key, products in sorted(lacking_products(work.store, work.needs).items()):
+        groups[home[key][0], frozenset(products)].append(home[key][1])
     return [(work.needs[at].dataset, list(products), shapes) for (at, products), shapes in groups.items()]
 
 
