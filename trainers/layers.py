@@ -1,6 +1,6 @@
 """Layers that compute what torch's own do, faster on a CPU."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,29 +8,57 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainers.spectral import Plan
+
 ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
 @contextmanager
 def frozen(module: nn.Module) -> Iterator[None]:
-    """For gradients with respect to the input alone, which then skip the work for the weights."""
+    """For gradients with respect to the input alone. Layers skip the work for their weights, and lay them out once."""
     learned = [weights for weights in module.parameters() if weights.requires_grad]
+    layers = [layer for layer in module.modules() if isinstance(layer, _Keeping)]
     module.requires_grad_(False)
+    for layer in layers:
+        layer.kept = {}
     try:
         yield
     finally:
         for weights in learned:
             weights.requires_grad_(True)
+        for layer in layers:
+            layer.kept = None
 
 
-class Linear(nn.Linear):
+class _Keeping:
+    """A layer that can keep what it works out from its weights, for as long as they are `frozen`."""
+
+    kept: dict[object, Any] | None = None
+
+    def keep(self, key: object, make: Callable[[], Any]) -> Any:
+        if self.kept is None:
+            return make()
+        return self.kept[key] if key in self.kept else self.kept.setdefault(key, make())
+
+
+def _is_plain_fp32(x: Tensor) -> bool:
+    return x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+
+
+class Linear(_Keeping, nn.Linear):
     """`nn.Linear` through oneDNN. Torch sends fp32 products to MKL, which runs at half the rate on AMD processors."""
 
     def forward(self, x: Tensor) -> Tensor:
-        plain = not x.is_cpu or x.dtype != torch.float32 or torch.is_autocast_enabled("cpu")
-        if plain or not ONEDNN or x.numel() < 64 * self.in_features:  # few rows do not repay oneDNN's set-up
+        rows = x.numel() // self.in_features
+        if not (ONEDNN and _is_plain_fp32(x)) or rows < (64 if self.kept is None else 8):  # too few for the set-up
             return super().forward(x)
-        return _Product.apply(x.flatten(0, -2), self.weight, self.bias).view(*x.shape[:-1], -1)
+        return _Product.apply(x.flatten(0, -2), self.weight, self.bias, self).view(*x.shape[:-1], -1)
+
+    def laid_out(self, rows: int, transposed: bool) -> Tensor:
+        weight = self.weight.T if transposed else self.weight
+        if self.kept is None:
+            return weight
+        return self.keep((rows, transposed), lambda: torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), rows))
 
 
 def _times_transposed(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -39,26 +67,28 @@ def _times_transposed(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tenso
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        context.save_for_backward(x, weight)
-        return _times_transposed(x, weight, bias)
+    def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None, layer: Linear) -> Tensor:
+        context.save_for_backward(x)
+        context.layer = layer
+        return _times_transposed(x, layer.laid_out(len(x), transposed=False), bias)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        x, weight = context.saved_tensors
-        for_x, for_weight, for_bias = context.needs_input_grad
+        (x,) = context.saved_tensors
+        for_x, for_weight, for_bias, _ = context.needs_input_grad
         return (
-            _times_transposed(gradient, weight.T) if for_x else None,
+            _times_transposed(gradient, context.layer.laid_out(len(x), transposed=True)) if for_x else None,
             _times_transposed(gradient.T, x.T) if for_weight else None,
             gradient.sum(0) if for_bias else None,
+            None,
         )
 
 
-class Conv3d(nn.Conv3d):
+class Conv3d(_Keeping, nn.Conv3d):
     """A strided convolution with TensorFlow's SAME padding, which gives ceil(side / stride) outputs.
 
     A grid has one channel, which leaves the vector units idle, above all for df/dY. So the stride's phases become
-    channels, and the same sums are taken as a convolution of stride 1.
+    channels, and the same sums are taken as a convolution of stride 1. Large filters go through `spectral`.
     """
 
     def __init__(self, before: int, after: int, kernel: int, stride: int) -> None:
@@ -66,6 +96,11 @@ class Conv3d(nn.Conv3d):
 
     def forward(self, x: Tensor) -> Tensor:
         kernel, stride = self.kernel_size[0], self.stride[0]
+        plan = Plan(x.shape[2], kernel, stride)
+        if len(x) and len(set(x.shape[2:])) == 1 and _is_plain_fp32(x) and plan.pays(x.shape[1], self.out_channels):
+            assert self.bias is not None
+            spectra = self.keep(plan, lambda: plan.filter_spectra(self.weight))
+            return plan.convolve(x, spectra) + self.bias.view(-1, 1, 1, 1)
         margins = [max((-(-side // stride) - 1) * stride + kernel - side, 0) for side in x.shape[2:]]
         if self.in_channels == 1 and stride > 1:
             spare = -kernel % stride  # the kernel is padded with zeros to whole strides

@@ -72,17 +72,16 @@ class Trainer(EnergyTrainer):
     def _synthesise(self, step: loop.Step) -> Tensor:
         """This worker's chains, revised. Persistent ones are shared afterwards, so that any worker can checkpoint."""
         config, worker, mine = self.config, self.worker, self.my_places(self.config.chains)
-        chains = self.model.noise(worker.generators(mine, "start", step.number))
-        if config.persistent:
-            sets = self.chains.weight.view(-1, config.chains, *chains.shape[1:])
-            kept = sets[step.number % len(sets)]
-            goes_on = (
-                worker.shard(worker.stream("restart", step.number).random(size=[config.chains])) >= config.restart_share
-            )
-            chains = torch.where(torch.as_tensor(goes_on, device=worker.device).view(-1, 1, 1, 1), kept[mine], chains)
-        chains = self.model.descriptor.revise(chains, streams=self.langevin_streams(step, mine))
-        if config.persistent:
-            kept.copy_(worker.gather(chains, config.chains))
+        streams = self.langevin_streams(step, mine)
+        if not config.persistent:
+            noise = self.model.noise(worker.generators(mine, "start", step.number))
+            return self.model.descriptor.revise(noise, streams=streams)
+        sets = self.chains.weight.view(-1, config.chains, *self.model.coarse_shape)
+        kept = sets[step.number % len(sets)]
+        restarted = mine[worker.stream("restart", step.number).random(config.chains)[mine] < config.restart_share]
+        kept[restarted] = self.model.noise(worker.generators(restarted, "start", step.number))
+        chains = self.model.descriptor.revise(worker.shard(kept), streams=streams)
+        kept.copy_(worker.gather(chains, config.chains))
         return chains
 
     def _crops(self, grids: Tensor, streams: list[np.random.Generator]) -> Tensor:

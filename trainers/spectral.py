@@ -1,0 +1,112 @@
+"""A strided convolution with large filters as matrix products: exact, in a tenth of the paper's net's operations.
+
+Each of the stride's phases is a channel of a convolution of stride 1, which a discrete Fourier transform turns into
+one small matrix product for each frequency. The transforms are matrix products too, since their lengths are short and
+odd. Arrays are (x, y, z, all the rest), so that no step needs a transposed copy, and autograd supplies the adjoints.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+SLOWER = 5  # an operation here costs about as much as this many in oneDNN's direct convolution
+MOST_BYTES = 2**30  # of one layer's filter spectra
+
+
+@dataclass(frozen=True)
+class Plan:
+    """For cubic grids of one side, with TensorFlow's SAME padding."""
+
+    side: int
+    kernel: int
+    stride: int
+
+    @cached_property
+    def outputs(self) -> int:
+        return -(-self.side // self.stride)
+
+    @cached_property
+    def reach(self) -> range:
+        """The offsets of a filter's taps from `stride` times its output's place."""
+        before = max((self.outputs - 1) * self.stride + self.kernel - self.side, 0) // 2
+        return range(-before, self.kernel - before)
+
+    @cached_property
+    def length(self) -> int:
+        """The shortest cycle on which every tap that falls outside the grid still meets a zero."""
+        steps = [divmod(offset, self.stride) for offset in self.reach]
+        ahead = max(self.outputs + step for step, _ in steps)
+        return max(ahead, *(len(range(phase, self.side, self.stride)) - step for step, phase in steps))
+
+    def pays(self, before: int, after: int) -> bool:
+        """Whether this beats the direct sums, for a layer with these numbers of channels."""
+        frequencies, phases = self.length**2 * (self.length // 2 + 1), before * self.stride**3
+        ours = frequencies * (4 * phases * after + 10 * self.length * (phases + after))
+        direct = (self.outputs * self.kernel) ** 3 * before * after
+        return SLOWER * ours < direct and 8 * frequencies * phases * after <= MOST_BYTES
+
+    def filter_spectra(self, weight: Tensor) -> tuple[Tensor, ...]:
+        """Real and imaginary parts, each (frequencies, phases × channels, filters). Conjugate, as this correlates."""
+        first, spare = divmod(self.reach[0], self.stride)
+        phases = _phases(weight.permute(2, 3, 4, 1, 0), self.stride, spare).transpose(3, 4)
+        places = range(-first, -first - len(phases), -1)
+        spectra = _transform(phases.flatten(3), _matrices(self.length, places))
+        return spectra.view(len(spectra), 2, -1, len(weight)).unbind(1)
+
+    def convolve(self, x: Tensor, filters: tuple[Tensor, ...]) -> Tensor:
+        """(n, channels, side, side, side) to (n, filters, outputs, outputs, outputs)."""
+        (real, imaginary), count, side = filters, len(x), self.outputs
+        matrices = _matrices(self.length, range(side))
+        spectra = _transform(_phases(x.permute(2, 3, 4, 0, 1), self.stride, 0).flatten(3), matrices)
+        spectra = spectra.view(len(real), 2 * count, -1)
+        if real.shape[1] < real.shape[2]:  # multiply the smaller of the two by i
+            product = (spectra @ real).baddbmm_(_times_i(spectra), imaginary)
+        else:
+            product = _times_i(spectra @ imaginary).baddbmm_(spectra, real)
+        return _transform_back(product, matrices, self.length).view(side, side, side, count, -1).permute(3, 4, 0, 1, 2)
+
+
+def _phases(x: Tensor, stride: int, spare: int) -> Tensor:
+    """(x, y, z, a, b), after `spare` zeros along each axis, to (x / s, y / s, z / s, a, s³, b)."""
+    side = -(-(len(x) + spare) // stride)
+    x = functional.pad(x, [0] * 4 + [spare, side * stride - len(x) - spare] * 3)
+    blocks = x.reshape(side, stride, side, stride, side, stride, *x.shape[3:])
+    return blocks.permute(0, 2, 4, 6, 1, 3, 5, 7).flatten(4, 6)
+
+
+def _times_i(spectra: Tensor) -> Tensor:
+    real, imaginary = spectra.chunk(2, 1)
+    return torch.cat([-imaginary, real], 1)
+
+
+@cache
+def _matrices(length: int, places: range) -> tuple[Tensor, Tensor]:
+    """The transform of real values to half a spectrum, and of complex ones to a whole one, in real arithmetic."""
+    with torch.inference_mode(False):
+        angles = torch.outer(torch.arange(length), torch.tensor(places)).double() * (-2 * math.pi / length)
+        cos, sin = angles.cos().float(), angles.sin().float()
+        half = torch.stack([cos, sin], 1)[: length // 2 + 1].flatten(0, 1)
+        return half, torch.stack([torch.cat([cos, -sin], 1), torch.cat([sin, cos], 1)], 1).flatten(0, 1)
+
+
+def _times(matrix: Tensor, x: Tensor, batches: int) -> Tensor:
+    return torch.bmm(matrix.expand(batches, -1, -1), x.reshape(batches, matrix.shape[1], -1))
+
+
+def _transform(x: Tensor, matrices: tuple[Tensor, Tensor]) -> Tensor:
+    """(x, y, z, m) to (frequencies, 2, m), where 2 is for the real and the imaginary part."""
+    half, whole = matrices
+    rows, length = len(half) // 2, len(whole) // 2
+    return _times(whole, _times(whole, _times(half, x, 1), rows), rows * length).view(rows * length**2, 2, -1)
+
+
+def _transform_back(spectra: Tensor, matrices: tuple[Tensor, Tensor], length: int) -> Tensor:
+    half, whole = matrices
+    rows = len(half) // 2
+    mirrored = (2 * torch.arange(rows) % length != 0).repeat_interleave(2)  # these stand for two frequencies each
+    scaled = half.T * (1 + mirrored) / length**3
+    return _times(scaled, _times(whole.T, _times(whole.T, spectra, rows * length), rows), 1)
