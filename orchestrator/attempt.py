@@ -11,6 +11,7 @@ import torch
 
 from orchestrator import provenance, search
 from orchestrator.jobs import Job, scoring_code, training_code
+from orchestrator.machine import peak_memory
 from orchestrator.methods import find_method
 from orchestrator.store import checkpoints
 from orchestrator.store.claim import claim
@@ -39,6 +40,7 @@ def carry_out(store: Store, job: Job, launch: Launch) -> None:
                 return
         if job.next_step(run := load_run(store, job.spec.id), judge) == "score":
             score_run(run, job, judge)
+            checkpoints.prune(run, keep=0)  # if the attempt was killed between its result and doing this
 
 
 def record_start(store: Store, folder: str, job: Job, **facts: Any) -> None:
@@ -134,9 +136,8 @@ class StoreSession(loop.Session):
                 "model.safetensors": safetensors.torch.save(weights),
             }
         self.store.write_json(f"{self.folder}/history.json", {"history": outcome.history})
-        record_result(
-            self.store, self.folder, contents, status=outcome.status, cause=outcome.cause, seconds=self.seconds
-        )
+        facts = {"status": outcome.status, "cause": outcome.cause, "seconds": self.seconds, "memory": peak_memory()}
+        record_result(self.store, self.folder, contents, **facts)
         self.store.remove(f"{self.folder}/progress.json")
         checkpoints.prune(load_run(self.store, self.job.spec.id), keep=int(outcome.status == "diverged"))
 
@@ -144,6 +145,7 @@ class StoreSession(loop.Session):
 def score_run(run: Run, job: Job, judge: Run | None) -> None:
     name = f"{run.latest.folder}/scores" + (f"-{job.judge}" if job.judge else "")
     record: dict[str, Any] = {"judge": job.judge, "judged_by": judge.latest.folder if judge else ""}
+    start = time.time()
     try:
         dataset, inputs = load_data(run.store, job.spec, run.latest.provenance["skipped"])
         scores = score(dict(run.outputs()), dataset, inputs, job.spec.settings, load_judge(judge) if judge else None)
@@ -156,4 +158,6 @@ def score_run(run: Run, job: Job, judge: Run | None) -> None:
         }
     except Exception as error:
         record |= {"error": one_line(error), "traceback": traceback.format_exc()}
-    run.store.write_json(f"{name}.json", record | {"code": scoring_code(), "time": time.time()})
+    run.store.write_json(
+        f"{name}.json", record | {"code": scoring_code(), "time": time.time(), "seconds": time.time() - start}
+    )

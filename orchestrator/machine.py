@@ -2,9 +2,15 @@
 
 import math
 import os
+import resource
+import sys
 from pathlib import Path
 
-from trainers.errors import InputError
+import psutil
+
+from orchestrator.resources import Node
+
+ENGINE_BYTES = 1.5e9  # for the command and Ray's own processes
 
 
 def local_cpus() -> int:
@@ -15,10 +21,19 @@ def local_cpus() -> int:
     return cpus if quota == "max" else min(cpus, math.ceil(int(quota) / int(period)))
 
 
-def check_workers(workers: int, cpus: int, place: str, gpus: int = 0) -> None:
-    count, unit = (gpus, "GPU") if 0 < gpus < cpus else (cpus, "CPU")
-    if workers > count:
-        other = ", or --address for a cluster" if place == "this machine" else ""
-        raise InputError(
-            f"--workers {workers} needs {workers} {unit}s; {place} has {count}. Use --workers {count}{other}."
-        )
+def local_memory() -> int:
+    """The bytes that are free now, within the limit of any control group that this process is in."""
+    groups = Path("/proc/self/cgroup")
+    own = Path("/sys/fs/cgroup", groups.read_text().rpartition(":")[2].strip("/\n") if groups.exists() else "")
+    limits = [path.read_text().strip() for folder in (own, *own.parents) if (path := folder / "memory.max").exists()]
+    return min([psutil.virtual_memory().available, *(int(limit) for limit in limits if limit != "max")])
+
+
+def peak_memory() -> int:
+    """The most bytes that this process has held."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def this_machine() -> Node:
+    """Without its GPUs, which only Ray or torch can count."""
+    return Node(local_cpus(), 0, local_memory() - ENGINE_BYTES)

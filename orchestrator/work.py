@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.jobs import Job
+from orchestrator.machine import this_machine
 from orchestrator.store.files import Store
 from orchestrator.store.prepared import places
 from trainers.data.cache import write_whole
@@ -38,12 +39,14 @@ class Work:
     store: Store
     address: str | None = None  # none for an embedded Ray
     workers: int = 1
+    per_gpu: int = 1  # runs that share a GPU
     needs: list[Need] = field(default_factory=list)
     jobs: list[Job] = field(default_factory=list)
     as_sweep: bool = False  # run the jobs as a Tune experiment
     skip_bad: bool = False
     only_inspect: bool = False  # report on the cluster's nodes, and do nothing else
     import_paths: list[str] = field(default_factory=list)  # where users' own trainers are
+    memory: float = field(default_factory=lambda: this_machine().memory)  # free here before Ray starts
 
     @property
     def light(self) -> "Work":

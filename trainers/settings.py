@@ -37,6 +37,10 @@ class Settings:
     def check(self) -> None:
         """Raise `InputError` for values that do not go together."""
 
+    def cost(self, train: int, shapes: int) -> float:
+        """A run's work in any fixed unit, for data of `shapes` shapes, `train` of them for training. Forecasts use it."""
+        return self.epochs * (self.epoch_size or train) + shapes / 3
+
     def headline(self) -> tuple[str, ...]:
         """The metrics to show where a sweep file names none. With `class_probability`, a judge is trained."""
         return self.metrics

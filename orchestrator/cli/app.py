@@ -8,7 +8,7 @@ from typing import Annotated, cast
 
 import typer
 
-from orchestrator.cli import data, experiments, models, results, scoring, upkeep
+from orchestrator.cli import cluster, data, experiments, models, results, scoring, upkeep
 from trainers.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
@@ -32,6 +32,8 @@ for command in (
     models.search,
 ):
     app.command(rich_help_panel="Using a trained run")(command)
+for about_jobs in (cluster.jobs, cluster.follow, cluster.stop):
+    app.command(rich_help_panel="Jobs on a cluster")(about_jobs)
 app.add_typer(data.app, name="data")
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from orchestrator.cli import options as o
+from orchestrator.cli.cluster import submit_if_asked
 
 app = typer.Typer(no_args_is_help=True, help="Check a collection of shapes, or prepare it ahead of training.")
 Source = Annotated[
@@ -64,6 +65,7 @@ def check(
 
 @app.command()
 def prepare(
+    context: typer.Context,
     source: Source,
     targets: Annotated[
         list[str] | None, typer.Option("--for", metavar="SWEEP|TRAINER", help="What to prepare for; by default vipgan.")
@@ -87,6 +89,7 @@ def prepare(
     from orchestrator.store.files import Store
     from orchestrator.work import Work
 
+    submit_if_asked(context)
     runner, overrides = Runner(Store(store), address, skip_bad=skip_bad), o.parse_set(assignments)
     wanted = []
     for target in targets or ["vipgan"]:

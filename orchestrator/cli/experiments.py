@@ -6,17 +6,20 @@ from typing import Annotated
 import typer
 
 from orchestrator.cli import options as o
+from orchestrator.cli.cluster import submit_if_asked
 
 Trainer = Annotated[str, typer.Argument(help="vipgan, descriptor, cooperative, or your own as module:Class.")]
 
 
 def sweep(
+    context: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="NAME|FILE", help="Leave out to list the sweeps.")] = None,
     data: o.Data = None,
     preset: o.Preset = None,
     seeds: Annotated[int | None, typer.Option(min=1, help="Seeds for each cell; 1 unless the file says more.")] = None,
     assignments: o.Set = None,
     workers: o.Workers = 1,
+    per_gpu: Annotated[int, typer.Option(min=1, max=64, help="Runs that share each GPU.")] = 1,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the runs and what they need; train nothing.")
     ] = False,
@@ -29,6 +32,7 @@ def sweep(
     rerun: o.Rerun = False,
     store: o.StoreOption = o.DEFAULT_STORE,
     address: o.Address = None,
+    detach: o.Detach = False,
     as_json: o.Json = False,
 ) -> None:
     """Run a sweep with Ray Tune and print its tables. Only what is new is trained."""
@@ -44,12 +48,14 @@ def sweep(
     if print_file:
         print(find_sweep(name).read_text(encoding="utf-8"), end="")
         return
-    runner = Runner(Store(store), address, workers, reuse, rerun, skip_bad)
+    submit_if_asked(context)
+    runner = Runner(Store(store), address, workers, reuse, rerun, skip_bad, per_gpu)
     requests = read_requests(name, data or [], up, preset, seeds, o.parse_set(assignments))
     (sweeping.dry_run if dry_run else sweeping.run_sweeps)(runner, requests, as_json)
 
 
 def train(
+    context: typer.Context,
     trainer: Trainer,
     data: o.Data = None,
     preset: o.Preset = None,
@@ -62,6 +68,7 @@ def train(
     rerun: o.Rerun = False,
     store: o.StoreOption = o.DEFAULT_STORE,
     address: o.Address = None,
+    detach: o.Detach = False,
     as_json: o.Json = False,
 ) -> None:
     """Train and score one run as a Ray Train job. Repeating the command resumes it."""
@@ -73,6 +80,7 @@ def train(
     from orchestrator.store.files import Store
     from trainers.errors import InputError
 
+    submit_if_asked(context)
     runner = Runner(Store(store), address, workers, reuse, rerun, skip_bad)
     overrides, preset = o.parse_set(assignments), preset or DEFAULT_PRESET
     find_method(trainer).sourced(preset, overrides)  # a misspelt key is refused before any download

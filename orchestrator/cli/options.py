@@ -20,7 +20,10 @@ StoreOption = Annotated[
 Address = Annotated[
     str | None,
     typer.Option(
-        "--address", envvar="RAY_ADDRESS", help="A Ray cluster; else Ray runs embedded.", rich_help_panel=WHERE
+        "--address",
+        envvar="RAY_ADDRESS",
+        help="A job server (http://) or cluster; else Ray runs embedded.",
+        rich_help_panel=WHERE,
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value.")]
@@ -36,6 +39,7 @@ UpOption = Annotated[Up | None, typer.Option("--up", help="The data's up axis. z
 Preset = Annotated[str | None, typer.Option("--preset", metavar="P", help="quick (the default), best or paper.")]
 Set = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a setting. Repeatable.")]
 Workers = Annotated[int, typer.Option("--workers", min=1, help="DDP workers of one run.")]
+Detach = Annotated[bool, typer.Option("--detach", help="Submit the job, and do not follow it.", rich_help_panel=WHERE)]
 Reuse = Annotated[bool, typer.Option("--reuse", help="Keep results and checkpoints that other code made.")]
 Rerun = Annotated[bool, typer.Option("--rerun", help="Train again the runs that other code made.")]
 SkipBad = Annotated[bool, typer.Option("--skip-bad", help="Leave out files that cannot be read, and record which.")]

@@ -12,12 +12,14 @@ import typer
 
 from orchestrator.cli.console import say
 from orchestrator.cli.progress import watch
+from orchestrator.cluster import cluster_file, is_job_server, refuse_rented_disk
 from orchestrator.engine.process import start_engine
 from orchestrator.jobs import Job, Policy
-from orchestrator.machine import check_workers, local_cpus
+from orchestrator.machine import this_machine
 from orchestrator.methods import find_method
 from orchestrator.plan import Plan
 from orchestrator.provenance import git_state
+from orchestrator.resources import check_workers
 from orchestrator.store.files import Store
 from orchestrator.store.prepared import save_datasets
 from orchestrator.store.runs import Run, load_run
@@ -36,15 +38,20 @@ class Runner:
     reuse: bool = False
     rerun: bool = False
     skip_bad: bool = False
+    per_gpu: int = 1
     began: float = field(default_factory=time.time)
 
     def __post_init__(self) -> None:
         if self.reuse and self.rerun:
             raise InputError("--reuse and --rerun contradict each other. Give one.")
-        if self.address == "local":
+        if self.per_gpu > 1 and self.workers > 1:
+            raise InputError("the workers of one run cannot share a GPU. Give either --per-gpu or --workers.")
+        if self.address == "local" or is_job_server(self.address):  # a command that is no job runs here
             self.address = None
-        if not self.address:
-            check_workers(self.workers, local_cpus(), "this machine")
+        if self.address:
+            refuse_rented_disk(self.store, cluster_file())
+        else:
+            check_workers(self.workers, [this_machine()], "this machine")
 
     def runs(self, plan: Plan) -> dict[str, Run]:
         return {run_id: load_run(self.store, run_id) for run_id in plan.runs}
@@ -105,9 +112,8 @@ class Runner:
         paths = sorted({str(method.root) for name, method in methods.items() if ":" in name})
         wanted = needs(plan, [*jobs, *also_for])
         if jobs or self.unprepared(wanted):
-            self.start(
-                Work(self.store, self.address, self.workers, wanted, jobs, as_sweep, self.skip_bad, import_paths=paths)
-            )
+            work = Work(self.store, self.address, self.workers, self.per_gpu, wanted, jobs, as_sweep, self.skip_bad)
+            self.start(replace(work, import_paths=paths))
 
     def start(self, work: Work) -> dict[str, Any]:
         """Returns the engine's last status."""
@@ -123,6 +129,8 @@ class Runner:
         """Name the runs that came to no good end, and exit with status 1 if there are any."""
         bad = [run for run in runs if self._outcome(run)[0] not in ("finished", "stopped")]
         if bad := [run for run in bad if run.status != "diverged" or run.id not in may_diverge]:
+            self.store.write(".probe", bytes(2**20))  # a full disk cannot even record that it was the cause
+            self.store.remove(".probe")
             for run in bad[:10]:
                 say(f"run {run.id} {': '.join(self._outcome(run))}", "red")
             say(f"{len(bad)} of {len(runs)} runs have no result. `shapes show {bad[0].id}` has the details.")

@@ -2,16 +2,19 @@
 
 from collections import Counter
 
-from orchestrator.cli.console import out, plain_table, print_json, say, show
+from orchestrator.cli.console import duration, out, plain_table, print_json, say, show, size
 from orchestrator.cli.running import Runner, command_line, needs
-from orchestrator.machine import local_cpus
+from orchestrator.forecast import Forecast
+from orchestrator.machine import local_cpus, this_machine
 from orchestrator.methods import find_method
 from orchestrator.plan import Plan, merge_plans
 from orchestrator.report.publish import refresh_page
 from orchestrator.report.tables import build_section
 from orchestrator.report.terminal import print_section
 from orchestrator.request import ALL, Request
+from orchestrator.resources import divide
 from orchestrator.search import load_trials, propose, save_trials
+from orchestrator.spec import Spec
 from orchestrator.store.plans import save_plan
 from orchestrator.sweepfile import Search, read_sweep, shipped
 
@@ -48,8 +51,18 @@ def dry_run(runner: Runner, requests: list[Request], as_json: bool) -> None:
         show(f"{len(runner.unprepared(needs(plan, jobs))):,} shapes are still to be prepared.")
         show(f"Each run needs {runner.workers} CPU{'s' * (runner.workers > 1)}, and as many GPUs if there are any.")
         if not runner.address:
-            at_once = min(len(jobs), local_cpus() // runner.workers)
-            show(f"This machine has {local_cpus()} CPUs, for {at_once} at a time.")
+            _forecast(runner, [job.spec for job, _, step in survey if step == "train"])
+
+
+def _forecast(runner: Runner, specs: list[Spec]) -> None:
+    forecast, machine = Forecast(runner.store), this_machine()
+    share = divide([machine], len(specs), runner.workers, memory=forecast.memory(specs) or 0)
+    show(f"This machine has {machine.cpus} CPUs and {size(machine.memory)} free, for {share.runs_at_once} at a time.")
+    unknown = forecast.unknown(specs)
+    if known := [spec for spec in specs if spec.trainer not in unknown]:
+        show(f"By earlier runs, training will take about {duration(forecast.seconds(known, share, runner.workers))}.")
+    if unknown:
+        show(f"The time of {' and '.join(unknown)} is not counted: the store has no finished run to go by.")
 
 
 def run_sweeps(runner: Runner, requests: list[Request], as_json: bool) -> None:

@@ -5,9 +5,12 @@ from typing import Annotated
 import typer
 
 from orchestrator.cli import options as o
+from orchestrator.cli.cluster import submit_if_asked
 
 
-def doctor(store: o.StoreOption = o.DEFAULT_STORE, address: o.Address = None, as_json: o.Json = False) -> None:
+def doctor(
+    context: typer.Context, store: o.StoreOption = o.DEFAULT_STORE, address: o.Address = None, as_json: o.Json = False
+) -> None:
     """Check versions, devices, memory, disk and store access, here and on every node of a cluster."""
     from orchestrator.cli.console import out, plain_table, print_json, show
     from orchestrator.cli.running import Runner
@@ -15,6 +18,7 @@ def doctor(store: o.StoreOption = o.DEFAULT_STORE, address: o.Address = None, as
     from orchestrator.store.files import Store
     from orchestrator.work import Work
 
+    submit_if_asked(context)
     runner = Runner(Store(store), address)
     with probe(runner.store) as token:
         machines = {"this machine": inspect_machine(runner.store, token)}

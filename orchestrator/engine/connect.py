@@ -1,21 +1,26 @@
-"""Starting an embedded Ray or joining a cluster, and dividing its resources among runs."""
+"""Starting an embedded Ray or joining a cluster, and finding what nodes it has."""
 
+import math
 import os
 import sys
-from dataclasses import dataclass
-from pathlib import Path
+import time
+from dataclasses import replace
 from unittest import mock
 
 import ray
-from ray._private.node import Node
+from ray._private.node import Node as RayNode
 
+from orchestrator.cluster import cluster_file, listed_machines, workers_to_rent
 from orchestrator.engine.settings import EVERYWHERE
-from orchestrator.machine import check_workers, local_cpus
-from orchestrator.work import Work
+from orchestrator.machine import local_cpus
+from orchestrator.resources import Node, check_workers
+from orchestrator.work import Status, Work
 from trainers.errors import InputError
 
+JOINING = 60  # seconds that a command waits for listed machines before it goes on without them
 
-def connect(work: Work, scratch: Path) -> None:
+
+def connect(work: Work, status: Status) -> None:
     if work.address:
         try:
             ray.init(work.address, runtime_env={"env_vars": EVERYWHERE})
@@ -24,44 +29,32 @@ def connect(work: Work, scratch: Path) -> None:
     else:
         # Even without a dashboard, the API server would ask cloud metadata addresses what machine this is. We use
         # nothing of it, so it is not started; if Ray renames the method, this fails instead of reaching out.
-        with mock.patch.object(Node, "start_api_server"):
+        with mock.patch.object(RayNode, "start_api_server"):
             ray.init(
                 "local",
                 num_cpus=local_cpus(),
                 num_gpus=0 if sys.platform == "darwin" else None,  # Apple machines report a GPU that has no CUDA
                 include_dashboard=False,
                 object_store_memory=2**29,
-                _temp_dir=str(scratch),
+                _temp_dir=str(status.folder),
             )
-    total = ray.cluster_resources()
-    check_workers(work.workers, int(total.get("CPU", 0)), "the cluster", gpus=int(total.get("GPU", 0)))
+    deadline = time.monotonic() + JOINING * bool(work.address)
+    while len(_alive()) < listed_machines(cluster_file()) and time.monotonic() < deadline:
+        status.write(stage="Waiting for the cluster's nodes")
+        time.sleep(1)
+    check_workers(work.workers, usable_nodes(work), "the cluster" if work.address else "this machine")
 
 
-@dataclass(frozen=True)
-class Share:
-    """What each worker of each run gets."""
-
-    cpus: int
-    gpus: float
-    runs_at_once: int
-
-    @property
-    def resources(self) -> dict[str, float]:
-        return {"CPU": self.cpus, "GPU": self.gpus}
+def _alive() -> list[Node]:
+    found = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return [Node(int(one.get("CPU", 0)), int(one.get("GPU", 0)), one.get("memory", math.inf)) for one in found]
 
 
-def divide(runs: int, workers: int) -> Share:
-    """A GPU for each worker if there are any; and the CPUs split evenly among the workers that run at once."""
-    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-    gpus = 1 if any(node.get("GPU") for node in nodes) else 0
-    nodes = [node for node in nodes if node.get("GPU") or not gpus]
-
-    def slots(cpus: int) -> int:
-        return int(sum(min(node.get("CPU", 0) // cpus, node["GPU"] if gpus else 1e9) for node in nodes))
-
-    at_once = max(1, min(runs, slots(1) // workers))
-    most = int(max(node.get("CPU", 1) for node in nodes))
-    return Share(next((n for n in range(most, 0, -1) if slots(n) >= at_once * workers), 1), gpus, at_once)
+def usable_nodes(work: Work) -> list[Node]:
+    """Counting those that an autoscaler can add."""
+    if not work.address:
+        return [replace(_alive()[0], memory=work.memory)]
+    return workers_to_rent(cluster_file()) or _alive()
 
 
 def enter_worker(work: Work, cpus: int) -> None:

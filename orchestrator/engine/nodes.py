@@ -10,6 +10,7 @@ from orchestrator.health import REACHED, Facts, inspect_machine, probe, store_ac
 from orchestrator.jobs import training_code
 from orchestrator.methods import built_in
 from orchestrator.store.files import Store
+from orchestrator.work import Status
 from trainers.errors import InputError
 
 
@@ -39,7 +40,10 @@ def _readiness(store: Store, token: str) -> tuple[str, list[str]]:
     return store_access(store, token), list(map(training_code, built_in()))
 
 
-def check_nodes(store: Store) -> None:
+def check_nodes(store: Store, status: Status) -> None:
+    if not ray.cluster_resources().get("CPU"):  # the workers are scaled to zero, and the head alone proves nothing
+        status.write(stage="Waiting for the autoscaler to start a worker")
+        ray.get(ray.remote(num_cpus=1)(lambda: None).remote())
     for name, (access, code) in _ask_every_node(_readiness, store).items():
         if access != REACHED:
             raise InputError(f"on {name}, {access}. Give --store a shared folder or a bucket.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import ray
 
-from orchestrator.engine.connect import divide, enter_worker
+from orchestrator.engine.connect import enter_worker, usable_nodes
 from orchestrator.jobs import Job
 from orchestrator.store.prepared import write_shard
 from orchestrator.work import Status, Work, lacking_products
@@ -18,26 +18,25 @@ from trainers.errors import InputError
 SHARD_SHAPES = 64
 SHARD_BYTES = 32 * 2**20  # of input files
 Parcel = list[tuple[Shape, list[tuple[str, bytes]]]]
+Missing = list[tuple[Dataset, list[Product], list[Shape]]]
 
 
-def _backbones(work: Work) -> set[str]:
-    return {
-        str(p.backbone) for need in work.needs for p in need.products if isinstance(p, ViewFeatures)
-    } & WEIGHTS.keys()
+def _backbones(missing: Missing) -> set[str]:
+    return {str(p.backbone) for _, products, _ in missing for p in products if isinstance(p, ViewFeatures)} & {*WEIGHTS}
 
 
-def fetch_weights(work: Work, status: Status) -> None:
-    for backbone in _backbones(work):
+def fetch_weights(missing: Missing, status: Status) -> None:
+    for backbone in _backbones(missing):
         status.write(stage=f"Fetching the weights of {backbone}")
         weights_folder(backbone)
 
 
-def prepare_data(work: Work, status: Status) -> dict[str, str]:
+def prepare_data(work: Work, missing: Missing, status: Status) -> dict[str, str]:
     """Make what the store lacks. Returns the bad files by their shapes' keys, if they may be skipped."""
-    missing = _missing(work)
     total = sum(len(shapes) for _, _, shapes in missing)
-    share = divide(total, 1)
-    task = ray.remote(_prepare_parcel).options(num_cpus=1, num_gpus=0.25 * share.gpus * bool(_backbones(work)))
+    nodes = usable_nodes(work)
+    on_gpu = any(node.gpus for node in nodes) and bool(_backbones(missing))
+    task = ray.remote(_prepare_parcel).options(num_cpus=1, num_gpus=0.25 * on_gpu)
     running: dict[ray.ObjectRef, int] = {}
     causes: dict[str, str] = {}
     done = 0
@@ -53,7 +52,7 @@ def prepare_data(work: Work, status: Status) -> dict[str, str]:
     for dataset, products, shapes in missing:
         for parcel in _parcels(dataset, shapes, causes):
             running[task.remote(work.light, products, parcel)] = len(parcel)
-            wait_until(2 * int(ray.cluster_resources().get("CPU", 1)))
+            wait_until(2 * sum(node.cpus for node in nodes))
     wait_until(0)
     named = {need.dataset.file_of(s): s.key for need in work.needs for s in need.dataset.shapes if s.key in causes}
     if not work.skip_bad:
@@ -67,7 +66,7 @@ def skipped_by(job: Job, work: Work, bad: dict[str, str]) -> dict[str, str]:
     return job.skipped | {key: text for key, text in bad.items() if key in keys}
 
 
-def _missing(work: Work) -> list[tuple[Dataset, list[Product], list[Shape]]]:
+def find_missing(work: Work) -> Missing:
     """Shapes grouped by the products that they lack, so that each file is read and rendered once."""
     first_at = {need.dataset.location: at for at, need in reversed(list(enumerate(work.needs)))}
     home = {shape.key: (first_at[need.dataset.location], shape) for need in work.needs for shape in need.dataset.shapes}

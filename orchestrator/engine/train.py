@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
 import ray
 import ray.train
 import ray.train.torch
@@ -16,18 +17,19 @@ from ray.train.torch import TorchConfig, TorchTrainer
 from ray.train.torch import config as torch_backend
 
 from orchestrator.attempt import carry_out, has_result, record_failure, train_on_worker
-from orchestrator.engine.connect import Share, divide, enter_worker
+from orchestrator.engine.connect import enter_worker
 from orchestrator.engine.settings import LOOPBACK
 from orchestrator.engine.storage import RESTARTS, ray_storage
 from orchestrator.jobs import Job
+from orchestrator.resources import Share
 from orchestrator.store.files import Store
 from orchestrator.work import Work
 
 COLLECTIVE_TIMEOUT = 1800  # seconds; one worker may be scoring a rung or writing a checkpoint while others wait
 
 
-def run_job(work: Work, job: Job, scratch: Path, share: Share | None = None) -> None:
-    carry_out(work.store, job, partial(_launch, work.light, share or divide(1, work.workers), scratch))
+def run_job(work: Work, job: Job, scratch: Path, share: Share) -> None:
+    carry_out(work.store, job, partial(_launch, work.light, share, scratch))
 
 
 def _launch(work: Work, share: Share, scratch: Path, store: Store, job: Job, folder: str) -> None:
@@ -69,10 +71,18 @@ class _Backend(torch_backend._TorchBackend):
 
     def on_start(self, workers: Any, config: TorchConfig) -> None:
         if len(set(workers.execute(lambda: ray.get_runtime_context().get_node_id()))) > 1:
+            workers.execute(_talk_by_node_address)
             return super().on_start(workers, config)
         backend = "nccl" if workers.get_resources_per_worker().get("GPU") else "gloo"
         workers.execute(_join_locally, backend, f"shapes-rendezvous-{uuid.uuid4().hex}", config.timeout_s)
         return None
+
+
+def _talk_by_node_address() -> None:
+    """Gloo goes by the host's name, which on many machines stands for loopback."""
+    for interface, addresses in psutil.net_if_addrs().items():
+        if ray.util.get_node_ip_address() in [found.address for found in addresses]:
+            os.environ["GLOO_SOCKET_IFNAME"] = interface
 
 
 def _join_locally(backend: str, name: str, timeout: int) -> None:

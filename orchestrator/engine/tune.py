@@ -5,14 +5,14 @@ from typing import Any
 
 from ray import tune
 
-from orchestrator.engine.connect import Share, divide, enter_worker
+from orchestrator.engine.connect import enter_worker
 from orchestrator.engine.storage import RESTARTS, ray_storage
 from orchestrator.jobs import Job
+from orchestrator.resources import Share
 from orchestrator.work import Work
 
 
-def run_experiment(work: Work, jobs: list[Job], scratch: Path) -> None:
-    share = divide(len(jobs), work.workers)
+def run_experiment(work: Work, jobs: list[Job], scratch: Path, share: Share) -> None:
     trial = tune.with_parameters(_trial, work=work.light, jobs=jobs, share=share, scratch=scratch)
     # With several workers a trial only drives a Train job; a CPU of its own could leave none for the workers.
     resources = share.resources if work.workers == 1 else {"memory": 1}

@@ -47,4 +47,7 @@ def _try_to_claim(store: Store, run_id: str) -> str | None:
     if any(attempt.alive for attempt in load_run(store, run_id).attempts if attempt.folder != folder):
         store.remove_folder(folder)
         return None
+    for attempt in attempts:
+        if attempt.provenance:  # others may belong to a rival that is only announcing itself
+            store.remove_half_written(attempt.folder)
     return folder

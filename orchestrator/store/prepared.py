@@ -25,19 +25,23 @@ def write_shard(store: Store, product: Product, arrays: Mapping[str, np.ndarray]
     store.write_json(f"{name}.json", {"product": vars(product), "size": len(content), "keys": list(arrays)})
 
 
-def places(store: Store, product: Product) -> dict[str, tuple[str, int]]:
+def places(store: Store, product: Product, any_code: bool = False) -> dict[str, tuple[str, int]]:
     """The shard and row of each shape that is prepared. A shard that was cut off counts for nothing."""
-    sizes = store.sizes(product_folder(product))
+    kind = product_folder(product).partition("-")[0]
+    sizes = store.sizes("prepared" if any_code else product_folder(product))
     found: dict[str, tuple[str, int]] = {}
-    for name in sorted(name[:-5] for name in sizes if name.endswith(".json")):
+    for name in sorted(name[:-5] for name in sizes if name.startswith(kind) and name.endswith(".json")):
         manifest = store.find_json(f"{name}.json")
-        if manifest and sizes.get(f"{name}.npy") == manifest["size"]:
+        if manifest and manifest["product"] == vars(product) and sizes.get(f"{name}.npy") == manifest["size"]:
             found |= {key: (f"{name}.npy", row) for row, key in enumerate(manifest["keys"])}
     return found
 
 
 def open_rows(store: Store, product: Product, keys: list[str]) -> Rows:
+    """Arrays that earlier code prepared still serve to show a finished run. Before training, the engine renews them."""
     found = places(store, product)
+    if set(keys) - found.keys():
+        found = places(store, product, any_code=True) | found
     if missing := set(keys) - found.keys():
         raise DamagedError(f"the store lacks prepared data for {len(missing)} shapes. `shapes data prepare` makes it.")
     paths = {name: store.on_disk(name) for name in {found[key][0] for key in keys}}
