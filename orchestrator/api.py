@@ -26,7 +26,7 @@ from trainers.data.prepare import prepare
 from trainers.data.solids import Solid, read_solid
 from trainers.distributed import Worker
 from trainers.errors import InputError
-from trainers.evaluation.retrieval import unit_length
+from trainers.evaluation.retrieval import SHREC_LIMIT, rankings, unit_length
 
 Source = str | Path
 Latent = int | Source  # a seed, or a shape's file
@@ -160,6 +160,20 @@ class Trained:
     def search(self, source: Source, k: int = 10) -> dict[str, list[Match]]:
         """For each given shape, by its id, the k most similar in the run's data."""
         return {name: self._nearest(feature, k) for name, feature in zip(*self.embed(source), strict=True)}
+
+    def ranked_lists(self) -> Iterator[tuple[str, list[tuple[str, float]]]]:
+        """Each test shape's id with the list that SHREC17's metrics were scored on: ids and cosine distances."""
+        if "list_length" not in self.run.per_shape():
+            raise InputError(f"run {self.run.id} has no retrieval scores: they need features of labelled shapes.")
+        shapes, features = self.gallery
+        test = np.array([shape.split == "test" for shape in shapes])
+        ids, lengths = self.run.per_shape()["ids"].tolist(), self.run.per_shape()["list_length"]
+        unit = unit_length(features[test], features[~test].mean(0))
+        for queries, ranking in rankings(unit):
+            for query, order in zip(queries, ranking, strict=True):
+                listed = order[: min(lengths[query], SHREC_LIMIT)]
+                distances = (1 - unit[listed] @ unit[query]).clip(0).tolist()
+                yield ids[query], [(ids[at], distance) for at, distance in zip(listed, distances, strict=True)]
 
     def _require(self, use: str) -> None:
         if use not in self.config.uses():

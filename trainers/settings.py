@@ -38,7 +38,7 @@ class Settings:
         """Raise `InputError` for values that do not go together."""
 
     def cost(self, train: int, shapes: int) -> float:
-        """A run's work in any fixed unit, for data of `shapes` shapes, `train` of them for training. Forecasts use it."""
+        """A run's work in any fixed unit, for forecasts. Of the data's `shapes`, `train` are for training."""
         return self.epochs * (self.epoch_size or train) + shapes / 3
 
     def headline(self) -> tuple[str, ...]:

@@ -20,6 +20,7 @@ app.command()(results.show)
 app.command()(results.report)
 app.command()(scoring.evaluate)
 app.command()(scoring.export)
+app.command()(scoring.rank)
 app.command()(upkeep.remove)
 app.command()(upkeep.doctor)
 for command in (

@@ -1,4 +1,4 @@
-"""The commands for other people's methods: `export` our task, then `evaluate` their result."""
+"""Exchange with other code: `export` our task, `evaluate` their result, `rank` for their evaluator."""
 
 from pathlib import Path
 from typing import Annotated
@@ -63,3 +63,26 @@ def export(
     refuse_to_overwrite([path], force)
     runner = Runner(Store(store), address, reuse=reuse, rerun=rerun)
     evaluating.export(runner, path, data or [], up, o.parse_set(assignments), as_json)
+
+
+def rank(
+    run: o.RunId,
+    folder: Annotated[Path, typer.Option("--out", help="A folder, which gets a file for each query.")],
+    force: o.Force = False,
+    store: o.StoreOption = o.DEFAULT_STORE,
+    address: o.Address = None,
+    as_json: o.Json = False,
+) -> None:
+    """Write each test shape's ranked list in the format of the SHREC17 contest."""
+    from urllib.parse import quote
+
+    from orchestrator.api import load_run
+    from orchestrator.cli.console import print_json, show
+    from orchestrator.cli.files import write_files
+
+    files = {
+        folder / quote(query, safe=""): "".join(f"{quote(name, safe='')} {far:.6f}\n" for name, far in found).encode()
+        for query, found in load_run(run, store).ranked_lists()
+    }
+    write_files(files, force)
+    print_json({"folder": str(folder), "queries": len(files)}) if as_json else show(f"{len(files):,} lists in {folder}")

@@ -14,6 +14,9 @@ class Config(EnergySettings):
     generator_rate: float = setting(1e-3, "Adam's rate for g", ge=0)
     generator_beta1: float = setting(0.6, "Adam's first beta for g", ge=0, lt=1)
     draft_noise: float = setting(0.0, "sigma: standard deviation of the noise on a draft in training", ge=0)
+    narrowing: float = setting(
+        1.0, "factor on new samples' latents; below 1 they are more typical, and vary less", gt=0
+    )
     detail_channels: int = setting(16, "filters in the layers of g that the refining net teaches", ge=1)
     detail_rate: float = setting(3e-3, "Adam's rate for those layers", ge=0)
 

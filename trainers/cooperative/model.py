@@ -20,7 +20,8 @@ class Model(Levels):
         self.detail = Detail(config) if self.refiner else None
 
     def latents(self, streams: Streams) -> Tensor:
-        return white_noise([self.config.latents], streams, self.device)
+        narrowing = 1 if self.training else self.config.narrowing
+        return narrowing * white_noise([self.config.latents], streams, self.device)
 
     @torch.no_grad()
     def decode(self, latents: Tensor) -> Tensor:

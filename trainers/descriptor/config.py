@@ -1,6 +1,7 @@
 """The DescriptorNet's settings. presets.yaml has each task's `quick`, `best` and `paper` values."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import ClassVar, Literal
 
 from trainers.settings import require, setting
@@ -27,6 +28,15 @@ class Level:
     clamp: bool
     centred: bool
     bf16: bool
+
+    def operations(self, side: int) -> int:
+        """The multiplications in f of one grid, with an allowance for the work on each voxel."""
+        count, before = 100 * side**3, 1
+        for after, kernel, stride in zip(self.channels, self.kernels, self.strides, strict=True):
+            side = -(-side // stride)
+            count, before = count + (side * kernel) ** 3 * before * after, after
+        sizes = (before * (1 if self.shared_read_out else side**3), *self.hidden)
+        return count + sum(a * b for a, b in pairwise(sizes)) * (side**3 if self.shared_read_out else 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +97,12 @@ class EnergySettings(VoxelSettings):
             net, shared_read_out=True, step_size=self.refiner_step_size, steps=self.refiner_steps, clamp=True
         )
 
+    def cost(self, train: int, shapes: int) -> float:
+        updates = self.epochs * (self.epoch_size or train) / self.batch_size
+        coarse = self.chains * (self.steps + 3) * self.level.operations(self.resolution // self.coarse_factor)
+        fine = self.refiner.operations(self.resolution * 3 // 4) * (self.refiner_steps + 3) * (self.coarse_factor > 1)
+        return updates * (coarse + fine * self.refiner_batch / self.refiner_every) + fine * self.samples
+
     def check(self) -> None:
         sizes = (*self.channels, *self.kernels, *self.strides, *self.hidden, *self.refiner_channels)
         require(all(size > 0 for size in sizes), "the sizes of layers must be positive.")
@@ -110,12 +126,23 @@ class Config(EnergySettings, TaskSettings):
     chain_sets: int = setting(4, "sets of persistent chains that take turns; 0 for one set for each batch", ge=0)
     restart_share: float = setting(0.05, "share of persistent chains that start afresh at each step", ge=0, le=1)
     sample_steps: int = setting(300, "Langevin steps for a new sample from noise; 0 for as many as in training", ge=0)
+    narrowing: float = setting(1.0, "factor on s for new samples; below 1 they are more typical, and vary less", gt=0)
 
     crop: int = setting(0, "train on cubes of this side around points of the shapes; 0 for whole grids", ge=0)
     patch_filters: bool = setting(False, "start the first filters from whitened patches of the shapes, not at random")
     pooling: tuple[int, ...] = setting((4, 2), "side of the max-pooling that makes each convolution's features")
 
     classifier: ClassVar[str] = "logistic"
+
+    def cost(self, train: int, shapes: int) -> float:
+        if self.task == "synthesis":
+            drawing = self.samples * self.sample_steps * self.level.operations(self.resolution // self.coarse_factor)
+            return super().cost(train, shapes) + drawing
+        trained = self.epochs * (self.epoch_size or train) * (self.steps + 3)
+        scored = shapes / 2 if self.task == "features" else (shapes - train) * self.steps
+        return trained * self.level.operations(self.crop or self.resolution) + scored * self.level.operations(
+            self.resolution
+        )
 
     def uses(self) -> tuple[str, ...]:
         return ({"synthesis": "sample", "recovery": "recover", "superres": "upscale", "features": "embed"}[self.task],)

@@ -62,7 +62,7 @@ class Model(Levels):
         """One new shape for each stream, from noise."""
         config = self.config
         noisy = streams if config.noise_epochs >= max(1, config.epochs) else None
-        grids = self.descriptor.revise(self.noise(streams), streams=noisy, steps=config.sample_steps or None)
+        grids = self.descriptor.revise(self.noise(streams), None, noisy, config.sample_steps or None, config.narrowing)
         return self.whole(self.refiner.revise(self.enlarge(grids)) if self.refiner else grids)
 
     def recovery(self, grids: Tensor, hidden: Tensor) -> tuple[Tensor, langevin.Constraint]:

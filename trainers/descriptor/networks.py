@@ -1,6 +1,7 @@
 """The scoring function f, the energy that it defines, and the loss whose gradient is the likelihood's."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import torch
@@ -49,10 +50,11 @@ class Descriptor(nn.Module):
             x = self.activation(layer(x))
         return self.read_out(x.float().sum(1))[:, 0].float()
 
-    def energy_gradient(self, grids: Tensor) -> Tensor:
+    def energy_gradient(self, grids: Tensor, narrowing: float = 1) -> Tensor:
         with torch.enable_grad(), torch.autocast(grids.device.type, torch.bfloat16, enabled=self.level.bf16):
             (slope,) = torch.autograd.grad(self(moving := grids.detach().requires_grad_()).sum(), moving)
-        return (grids - self.centre) * (self.level.gain / self.level.reference_std) ** 2 - slope
+        precision = (self.level.gain / self.level.reference_std / narrowing) ** 2
+        return slope.neg().add_(grids - self.centre, alpha=precision)
 
     @property
     def bounds(self) -> Constraint:
@@ -65,11 +67,13 @@ class Descriptor(nn.Module):
         constraint: Constraint | None = None,
         streams: Sequence[torch.Generator] | None = None,
         steps: int | None = None,
+        narrowing: float = 1,
     ) -> Tensor:
         level, constraint = self.level, constraint or self.bounds
         steps = level.steps if steps is None else steps
+        gradient = partial(self.energy_gradient, narrowing=narrowing)
         with frozen(self):
-            return langevin(grids, self.energy_gradient, level.step_size / level.gain, steps, streams, constraint)
+            return langevin(grids, gradient, level.step_size / level.gain, steps, streams, constraint)
 
 
 class LikelihoodLoss(nn.Module):

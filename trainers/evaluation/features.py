@@ -56,6 +56,8 @@ def score_features(
         for name, values in retrieval.shrec17(queries, ranking, sizes[guess[queries]], labels, sublabels).items():
             parts[f"micro_{name}"].append(values)
             parts[f"macro_{name}"].append(values * by_class[queries])
+    for queries, ranking in retrieval.rankings(retrieval.diffused(unit)):
+        parts["reranked_map"].append(retrieval.average_precision(labels[ranking[:, 1:]] == labels[queries, None]))
     scores |= {name: 100 * np.concatenate(values) for name, values in parts.items()}
     curves = scores.pop("precision_curve")
     return scores | ({"precision_curve": curves.mean(0)} if len(curves) else {}) | {"list_length": sizes[guess]}

@@ -24,6 +24,7 @@ METRICS = {
     "instance_accuracy": Metric("Instance accuracy", "Classification", 2),
     "class_accuracy": Metric("Class accuracy", "Classification", 2),
     "map": Metric("mAP", "Retrieval", 2),
+    "reranked_map": Metric("mAP with re-ranking", "Retrieval", 2),
     **{
         f"{average}_{name}": Metric(f"SHREC17 {average} {title}", "SHREC17", 1)
         for average in ("micro", "macro")

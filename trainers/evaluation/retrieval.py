@@ -6,6 +6,7 @@ import numpy as np
 
 BLOCK = 256
 SHREC_LIMIT = 1000  # the contest cuts every list to this
+LINKS, SPREAD_STEPS, SPREAD_COMPONENTS = 10, 40, 384  # of the re-ranking
 RECALLS = np.linspace(0, 1, 21)
 
 
@@ -21,6 +22,30 @@ def rankings(unit: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         distances = -(unit[queries] @ unit.T)
         distances[queries - start, queries] = -np.inf
         yield queries, distances.argsort(1, kind="stable")
+
+
+def diffused(unit: np.ndarray) -> np.ndarray:
+    """Label-free re-ranking: features spread along the graph of the scored shapes' nearest neighbours."""
+    from scipy import sparse
+    from sklearn.utils.extmath import randomized_svd
+
+    count, links = len(unit), min(LINKS, len(unit) - 1)
+    if unit.shape[1] > SPREAD_COMPONENTS and unit.any():
+        unit = unit @ randomized_svd(unit, SPREAD_COMPONENTS, n_iter=1, random_state=0)[2].T
+    blocks = []
+    for start in range(0, count, BLOCK):
+        similarity = unit[start : start + BLOCK] @ unit.T
+        np.fill_diagonal(similarity[:, start:], -1)
+        nearest = np.argpartition(-similarity, links)[:, :links]
+        weights = np.take_along_axis(similarity, nearest, 1).clip(0) ** 3
+        rows = np.arange(len(nearest) + 1) * links
+        blocks.append(sparse.csr_array((weights.ravel(), nearest.ravel(), rows), similarity.shape))
+    graph = (directed := sparse.vstack(blocks)) + directed.T
+    scale = sparse.diags_array(np.maximum(graph.sum(1), 1e-9) ** -0.5)
+    graph, spread = (0.99 * scale @ graph @ scale).tocsr(), unit
+    for _ in range(SPREAD_STEPS):
+        spread = unit + graph @ spread
+    return unit_length(spread, np.zeros(1, np.float32))
 
 
 def precisions(hits: np.ndarray) -> np.ndarray:

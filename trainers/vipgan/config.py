@@ -28,6 +28,7 @@ class Config(Settings):
     depth_views: bool = setting(True, "add the features of a depth picture to those of the shaded one")
     components: int = setting(256, "principal components kept of f; 0 leaves f as it is", ge=0)
     whitening: float = setting(0.5, "how far the components' sizes are evened out, from 0 to 1", ge=0, le=1)
+    adapted: bool = setting(False, "adapt f to the classes with the training labels; for a control, not a method")
 
     width: int = setting(256, "size of the GRUs' state h, a multiple of 16", ge=16)
     memory_size: int = setting(256, "F: size of each shape's memory", ge=1)
@@ -35,6 +36,8 @@ class Config(Settings):
     memory_rate: float = setting(15.0, "epsilon: the memory's rate on its own shape's loss", gt=0)
     zero_memory: bool = setting(False, "fix every memory at zero: Table 5's non-trainable F")
     memory_at: Literal["first", "every"] = setting("every", "the GRU steps that are given the memory")
+    kin_pull: float = setting(0.0, "share of the way to its kin's mean that a memory moves in a step", ge=0, le=1)
+    kin: int = setting(10, "a memory's kin are this many of the memories most like it", ge=1)
 
     centre_weight: float = setting(1.0, "weight of L_U, the centre's loss; 0 for the 'R' and 'D' columns", ge=0)
     alpha: float = setting(3.0, "weight of L_R, the neighbours' loss", ge=0)
@@ -53,8 +56,26 @@ class Config(Settings):
     def trains_on_test(self) -> bool:
         return self.mode == "known"  # even with no epochs, the whitening has seen them
 
+    @property
+    def uses_labels(self) -> bool:
+        return self.adapted
+
     def caveats(self) -> tuple[str, ...]:
-        return ("View positions rely on aligned shapes: the memory depends on which view is first.",) * self.positions
+        aligned = "View positions rely on aligned shapes: the memory depends on which view is first."
+        return (aligned,) * self.positions + (
+            "The view features were adapted with the training labels.",
+        ) * self.adapted
+
+    def cost(self, train: int, shapes: int) -> float:
+        sections = self.views * (1 + self.bidirectional)
+        passes = sections if self.positions else min(sections, round(sections * (1 - self.hidden_share)) + 1)
+        recurrent = (
+            3 * self.neighbours * self.width * (self.width + (2 * self.width + self.components) * bool(self.alpha))
+        )
+        pictures = 800 * self.picture_size**2 * (bool(self.centre_weight or self.beta) + 3 * bool(self.beta))
+        trained = self.epochs * (self.epoch_size or (shapes if self.mode == "known" else train))
+        inferred = 0.6 * self.inference_steps * shapes * (self.mode == "unknown")
+        return (trained + inferred + shapes / 2) * (passes * (recurrent + pictures) + 2e6)
 
     @property
     def drawing_channels(self) -> tuple[int, ...]:

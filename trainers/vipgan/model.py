@@ -9,19 +9,23 @@ from torch import Tensor, nn
 from trainers.data.inputs import Inputs, chunks
 from trainers.distributed import Worker
 from trainers.layers import frozen
+from trainers.vipgan.adapter import Adapter
 from trainers.vipgan.config import Config
 from trainers.vipgan.losses import Batch, Generator
 from trainers.vipgan.networks import Discriminator
 from trainers.vipgan.sections import draw_sections
 
 FITTED_ON = 2048  # shapes that are enough for the whitening; in hash order, the first are a random sample
+BANKED = 8192  # at most, so that an epoch's time stays linear in the number of shapes
+KIN_FROM = 0.25  # of the steps; before that, memories say too little about which shapes are alike
 
 
 class Model(nn.Module):
     mean: Tensor
     projection: Tensor
+    bank: Tensor
 
-    def __init__(self, config: Config, raw_features: int) -> None:
+    def __init__(self, config: Config, raw_features: int, banked: int = 0) -> None:
         super().__init__()
         self.config = config
         features = min(config.components, raw_features) or raw_features
@@ -29,6 +33,9 @@ class Model(nn.Module):
         self.register_buffer("projection", torch.zeros(raw_features, features if config.components else 0))
         self.generator = Generator(config, features)
         self.discriminator = Discriminator(config, features) if config.beta else None
+        self.adapter = Adapter(features) if config.adapted else None
+        if config.kin_pull:  # where kin are looked for: the first memories that are trained, as a random sample of all
+            self.register_buffer("bank", torch.zeros(banked, config.memory_size))
         if config.weight_std:
             for weights in self.parameters():
                 nn.init.normal_(weights, std=config.weight_std)
@@ -36,13 +43,20 @@ class Model(nn.Module):
 
     @classmethod
     def sized_for(cls, config: Config, weights: Mapping[str, Tensor]) -> "Model":
-        return cls(config, len(weights["mean"]))
+        return cls(config, len(weights["mean"]), len(weights.get("bank", ())))
 
-    def fit(self, inputs: Inputs, rows: np.ndarray) -> None:
+    def fit(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> None:
         """Set the whitening and the losses' scales from the shapes that are trained on."""
         parts = chunks(rows[:FITTED_ON])
         if self.config.components:
             self._fit_whitening(raw_features(self.config, inputs, part).flatten(0, 1) for part in parts)
+        if self.adapter:
+            assert inputs.labels is not None
+            labelled = inputs.train[:BANKED]
+            features = torch.cat([self._whitened(inputs, part) for part in chunks(labelled)])
+            self.adapter.fit(
+                features, torch.as_tensor(inputs.labels[labelled]).to(worker.device), worker.stream("adapt")
+            )
         if self.config.balanced:
             features, pictures = self.features(inputs, rows[:1024]), self.pictures(inputs, rows[:128])
             self.generator.feature_scale.copy_(features.square().sum(-1).mean().clamp(min=1e-12))
@@ -67,6 +81,9 @@ class Model(nn.Module):
 
     def features(self, inputs: Inputs, rows: np.ndarray) -> Tensor:
         """f of each view: (B, V, D)."""
+        return self.adapter(self._whitened(inputs, rows)) if self.adapter else self._whitened(inputs, rows)
+
+    def _whitened(self, inputs: Inputs, rows: np.ndarray) -> Tensor:
         raw = raw_features(self.config, inputs, rows).to(self.mean.device)
         return (raw - self.mean) @ self.projection if self.config.components else raw
 
@@ -98,8 +115,20 @@ class Model(nn.Module):
                 batch = Batch(features, pictures, draw_sections(config, worker.device, streams, config.hidden_share))
                 losses, _ = self.generator(memory, batch, self.discriminator)
                 (gradient,) = torch.autograd.grad(losses["loss"].sum(), memory)
-                memory.data -= config.memory_rate * rate_at(config, step / config.inference_steps) * gradient
+                memory.data = self.updated(memory.data, gradient, step / config.inference_steps)
         return memory.detach()
+
+    def updated(self, memory: Tensor, gradient: Tensor, progress: float) -> Tensor:
+        """F <- F - epsilon dL/dF. With `kin_pull`, L has a further term: the squared distance to the kin's mean."""
+        config = self.config
+        step = -config.memory_rate * gradient
+        if config.kin_pull and progress >= KIN_FROM:
+            centre = self.bank.mean(0)
+            likeness = (memory - centre) @ nn.functional.normalize(self.bank - centre).T
+            step += config.kin_pull * (
+                self.bank[likeness.topk(min(config.kin, len(self.bank))).indices].mean(1) - memory
+            )
+        return memory + rate_at(config, progress) * step
 
     @torch.no_grad()
     def states(self, worker: Worker, memory: Tensor, features: Tensor) -> Tensor:

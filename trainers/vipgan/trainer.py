@@ -9,7 +9,7 @@ from trainers.data.inputs import Inputs, chunks
 from trainers.distributed import Objective, Worker
 from trainers.vipgan.config import Config
 from trainers.vipgan.losses import Batch, DiscriminatorLoss, GeneratorLoss
-from trainers.vipgan.model import Model, every_nth_view, rate_at, raw_features
+from trainers.vipgan.model import BANKED, Model, every_nth_view, rate_at, raw_features
 from trainers.vipgan.sections import draw_sections
 
 EXAMPLES = 6  # test shapes whose predicted centres are kept for the report
@@ -27,8 +27,9 @@ class Trainer(loop.Trainer):
             self.rows = everything
         elif len(inputs.extra):
             self.rows = inputs.extra
-        self.model = Model(config, raw_features(config, inputs, everything[:1]).shape[-1]).to(worker.device)
-        self.model.fit(inputs, self.rows)
+        self.banked = np.sort(self.rows)[:BANKED]
+        self.model = Model(config, raw_features(config, inputs, everything[:1]).shape[-1], len(self.banked))
+        self.model.to(worker.device).fit(worker, inputs, self.rows)
         self.features = torch.cat([self.model.features(inputs, rows) for rows in chunks(everything)])
         self.pictures = torch.from_numpy(every_nth_view(config, inputs.arrays["pictures"][everything]))
         self.memory = nn.Embedding.from_pretrained(self.model.start_memories(worker, inputs.keys))
@@ -49,9 +50,13 @@ class Trainer(loop.Trainer):
         batch = Batch(self.features[rows], self.model.as_targets(self.pictures[rows]), sections)
         memory = self.memory.weight[rows].requires_grad_()
         figures = self.generator.step(memory, batch, self.model.discriminator, total, also=[memory], rate=rate)
-        if not config.zero_memory:  # F <- F - epsilon dL/dF. Only the batch's rows pass between workers.
+        if not config.zero_memory:  # Only the batch's rows pass between workers.
             assert memory.grad is not None
-            self.memory.weight[step.batch] -= config.memory_rate * rate * total * worker.gather(memory.grad, total)
+            updated = self.model.updated(memory.detach(), total * memory.grad, step.progress)
+            self.memory.weight[step.batch] = worker.gather(updated, total)
+            if config.kin_pull:
+                banked = step.batch[step.batch <= self.banked[-1]]
+                self.model.bank[np.searchsorted(self.banked, banked)] = self.memory.weight[banked]
         if self.discriminator:
             figures |= self.discriminator.step(self.generator_loss.centres, batch, total, rate=rate)
         if config.centre_weight and config.alpha:
