@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-slow lint
+.PHONY: install demo test test-slow lint bench
 
 install: .venv/installed
 
@@ -18,6 +18,12 @@ test: install
 
 test-slow: install
 	$(BIN)/pytest -m slow
+
+# pyrender pins a PyOpenGL that cannot use OSMesa, so that is replaced afterwards.
+bench: install
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[bench]'
+	$(BIN)/python -m pip install --quiet --no-warn-conflicts --upgrade PyOpenGL
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

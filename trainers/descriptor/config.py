@@ -131,6 +131,9 @@ class Config(EnergySettings, TaskSettings):
     crop: int = setting(0, "train on cubes of this side around points of the shapes; 0 for whole grids", ge=0)
     patch_filters: bool = setting(False, "start the first filters from whitened patches of the shapes, not at random")
     pooling: tuple[int, ...] = setting((4, 2), "side of the max-pooling that makes each convolution's features")
+    storey_weight: float = setting(
+        0.0, "weight of further features, max-pooled over each whole storey of the grid", ge=0
+    )
 
     classifier: ClassVar[str] = "logistic"
 

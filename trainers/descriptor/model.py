@@ -100,4 +100,6 @@ class Model(Levels):
         """Each convolution's responses, max-pooled."""
         grids = torch.as_tensor(inputs.grids(rows), device=worker.device).float()
         layers = zip(self.descriptor.responses(grids)[1:], self.config.pooling, strict=True)
-        return torch.cat([functional.max_pool3d(x, side, ceil_mode=True).flatten(1) for x, side in layers], 1)
+        pooled = [functional.max_pool3d(x, side, ceil_mode=True) for x, side in layers]
+        storeys = [self.config.storey_weight * x.amax((2, 3)) for x in pooled if self.config.storey_weight]
+        return torch.cat([x.flatten(1) for x in pooled + storeys], 1)

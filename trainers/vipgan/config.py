@@ -33,6 +33,7 @@ class Config(Settings):
     width: int = setting(256, "size of the GRUs' state h, a multiple of 16", ge=16)
     memory_size: int = setting(256, "F: size of each shape's memory", ge=1)
     memory_std: float = setting(0.0, "standard deviation of a memory's random start", ge=0)
+    view_start: float = setting(0.0, "size of a start from the principal components of the shape's views", ge=0)
     memory_rate: float = setting(15.0, "epsilon: the memory's rate on its own shape's loss", gt=0)
     zero_memory: bool = setting(False, "fix every memory at zero: Table 5's non-trainable F")
     memory_at: Literal["first", "every"] = setting("every", "the GRU steps that are given the memory")

@@ -24,6 +24,8 @@ class Model(nn.Module):
     mean: Tensor
     projection: Tensor
     bank: Tensor
+    start_mean: Tensor
+    start_axes: Tensor
 
     def __init__(self, config: Config, raw_features: int, banked: int = 0) -> None:
         super().__init__()
@@ -36,6 +38,10 @@ class Model(nn.Module):
         self.adapter = Adapter(features) if config.adapted else None
         if config.kin_pull:  # where kin are looked for: the first memories that are trained, as a random sample of all
             self.register_buffer("bank", torch.zeros(banked, config.memory_size))
+        if config.view_start:
+            size = features * (config.views if config.positions else 1)
+            self.register_buffer("start_mean", torch.zeros(size))
+            self.register_buffer("start_axes", torch.zeros(size, config.memory_size))
         if config.weight_std:
             for weights in self.parameters():
                 nn.init.normal_(weights, std=config.weight_std)
@@ -57,10 +63,20 @@ class Model(nn.Module):
             self.adapter.fit(
                 features, torch.as_tensor(inputs.labels[labelled]).to(worker.device), worker.stream("adapt")
             )
+        if self.config.view_start:
+            self._fit_start(torch.cat([self._joined(self.features(inputs, part)) for part in parts]))
         if self.config.balanced:
             features, pictures = self.features(inputs, rows[:1024]), self.pictures(inputs, rows[:128])
             self.generator.feature_scale.copy_(features.square().sum(-1).mean().clamp(min=1e-12))
             self.generator.centre_scale.copy_(pictures.square().sum((2, 3, 4)).mean().clamp(min=1e-12))
+
+    def _joined(self, features: Tensor) -> Tensor:
+        return features.flatten(1) if self.config.positions else features.mean(1)
+
+    def _fit_start(self, joined: Tensor) -> None:
+        self.start_mean.copy_(joined.mean(0))
+        kept = min(self.config.memory_size, len(joined) - 1, joined.shape[1])
+        self.start_axes[:, :kept] = torch.svd_lowrank(nn.functional.normalize(joined - self.start_mean), kept)[2]
 
     def _fit_whitening(self, parts: Iterator[Tensor]) -> None:
         """Standardise, keep the first principal components, even them out, and give them a mean variance of 1."""
@@ -96,20 +112,24 @@ class Model(nn.Module):
         darkness = nn.functional.pad((255 - pictures.to(self.mean.device)) / 255, [margin] * 4)
         return darkness[:, :, None].expand(-1, -1, self.config.drawing_channels[-1], -1, -1)
 
-    def start_memories(self, worker: Worker, keys: Sequence[str]) -> Tensor:
+    def start_memories(self, worker: Worker, keys: Sequence[str], features: Tensor) -> Tensor:
         memories = torch.zeros(len(keys), self.config.memory_size)
         for memory, key in zip(
             memories, keys if self.config.memory_std and not self.config.zero_memory else (), strict=False
         ):
             memory += torch.from_numpy(worker.stream("memory", key).normal(0, self.config.memory_std, len(memory)))
-        return memories.to(worker.device)
+        memories = memories.to(worker.device)
+        if self.config.view_start and not self.config.zero_memory:
+            components = nn.functional.normalize((self._joined(features) - self.start_mean) @ self.start_axes)
+            memories += self.config.view_start * self.config.memory_size**0.5 * components
+        return memories
 
     def embed(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> Tensor:
         """Unknown-test mode: descend on L with the nets frozen. A shape's result depends on no other shape."""
         config, keys = self.config, [inputs.keys[row] for row in rows]
         features, pictures = self.features(inputs, rows), self.pictures(inputs, rows)
         streams = [worker.stream("inference", key) for key in keys]
-        memory = self.start_memories(worker, keys).requires_grad_()
+        memory = self.start_memories(worker, keys, features).requires_grad_()
         with frozen(self):
             for step in range(0 if config.zero_memory else config.inference_steps):
                 batch = Batch(features, pictures, draw_sections(config, worker.device, streams, config.hidden_share))

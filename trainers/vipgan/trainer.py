@@ -32,7 +32,9 @@ class Trainer(loop.Trainer):
         self.model.to(worker.device).fit(worker, inputs, self.rows)
         self.features = torch.cat([self.model.features(inputs, rows) for rows in chunks(everything)])
         self.pictures = torch.from_numpy(every_nth_view(config, inputs.arrays["pictures"][everything]))
-        self.memory = nn.Embedding.from_pretrained(self.model.start_memories(worker, inputs.keys))
+        self.memory = nn.Embedding.from_pretrained(self.model.start_memories(worker, inputs.keys, self.features))
+        if config.kin_pull:
+            self.model.bank.copy_(self.memory.weight[self.banked])
         self.generator_loss = GeneratorLoss(self.model.generator)
         self.generator = self._objective(self.generator_loss)
         discriminator = self.model.discriminator
