@@ -27,7 +27,7 @@ tables:
       - label: Frozen views, concatenated
         cell: untrained
         readout: view_concatenation
-        note: relies on aligned shapes, which the memory does not.
+        note: relies on aligned shapes, as the memory does only with positions.
       - {label: Untrained memory, cell: untrained}
       - {label: Memory through untrained nets, set: {learning_rate: 0}}
     claims:

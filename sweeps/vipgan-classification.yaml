@@ -53,7 +53,7 @@ tables:
         role: control
         cell: untrained
         readout: view_concatenation
-        note: relies on aligned shapes, which the memory does not.
+        note: relies on aligned shapes, as the memory does only with positions.
     columns:
       - {label: MN40, data: modelnet40}
       - {label: MN10, data: modelnet10}

@@ -39,10 +39,28 @@ tables:
         role: control
         cell: untrained
         readout: view_concatenation
-        note: relies on aligned shapes, which the memory does not.
-    columns:
+        note: relies on aligned shapes, as the memory does only with positions.
+      - &adapted
+        label: "With labels: adapted views, mean"
+        role: control
+        labels: "yes"
+        set: {epochs: 0, memory_std: 0.02, adapted: true}
+        readout: view_mean
+    columns: &benchmarks
       - {label: MN40, data: modelnet40}
       - {label: MN10, data: modelnet10}
     claims:
       - {text: More shapes from ShapeNet55 help a little on ModelNet10., better: [Our2(+SN55), MN10], than: [[Our, MN10]]}
     figures: [precision-recall]
+
+  - name: vipgan-reranking
+    title: "VIP-GAN: retrieval mAP with label-free re-ranking"
+    metric: reranked_map
+    note: The paper does not re-rank. Every row here is re-ranked in the same way.
+    rows:
+      - {label: Our}
+      - {label: "Our, unknown-test", set: {mode: unknown}}
+      - {label: "Frozen views, mean", role: control, cell: untrained, readout: view_mean}
+      - {label: "Frozen views, concatenated", role: control, cell: untrained, readout: view_concatenation}
+      - *adapted
+    columns: *benchmarks

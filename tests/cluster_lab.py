@@ -4,6 +4,7 @@ Each machine has its own network, processes, /tmp, /dev/shm and home. It finds t
 already, since it is offline; `cluster/node.sh` installs the project itself.
 """
 
+import json
 import os
 import socket
 import subprocess
@@ -52,19 +53,23 @@ def build():
     )
     hosts = "".join(f"{address} node{address.rpartition('.')[2]}\n" for address in (HEAD, *WORKERS))
     passwd = "root:*:0:0::/tmp/home:/bin/bash\nsshd:*:100:65534::/run/sshd:/bin/false\n"
-    keys = '{"identities": [{"name": "t", "credentials": [{"accessKey": "test", "secretKey": "test"}], "actions": ["Admin"]}]}'
+    identity = {"name": "lab", "credentials": [{"accessKey": "test", "secretKey": "test"}], "actions": ["Admin"]}
     hosts += f"127.0.0.1 localhost {socket.gethostname()}\n"
-    write(LAB, {"sshd_config": SSHD, "passwd": passwd, "hosts": hosts, "s3.json": keys})
-    sh(f"""mount --bind {LAB}/passwd /etc/passwd; mount --bind {LAB}/hosts /etc/hosts; mount --bind {LAB}/laptop /tmp
+    write(
+        LAB, {"sshd_config": SSHD, "passwd": passwd, "hosts": hosts, "s3.json": json.dumps({"identities": [identity]})}
+    )
+    sh(f"""mount --bind {LAB}/passwd /etc/passwd; mount --bind {LAB}/hosts /etc/hosts
+        mount --bind {LAB}/laptop /tmp
         mkdir /tmp/home; ip link set lo up; ip link add lab type bridge; ip link set lab up
         ip address add {LAPTOP}/24 dev lab; ip address add {BUCKET}/32 dev lab""")
     os.environ |= ENVIRONMENT | {"HOME": "/tmp/home", "SHAPES_CACHE": "/tmp/cache", "TMPDIR": "/tmp"}
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
-    weed = (
-        f"weed server -dir={LAB}/s3 -ip=127.0.0.1 -ip.bind=0.0.0.0 -s3 -s3.config={LAB}/s3.json -master.telemetry=false"
+    weed = f"weed server -dir={LAB}/s3 -ip=127.0.0.1 -ip.bind=0.0.0.0 -s3 -s3.config={LAB}/s3.json"
+    subprocess.Popen(
+        [*weed.split(), "-master.telemetry=false", "-master.volumeSizeLimitMB=64", "-volume.max=50"],
+        stderr=subprocess.DEVNULL,
     )
-    subprocess.Popen([*weed.split(), "-master.volumeSizeLimitMB=64", "-volume.max=50"], stderr=subprocess.DEVNULL)
     machines = {address: _boot(address) for address in (HEAD, *WORKERS)}
     wait_for(lambda: answers(BUCKET, 8333))
     boto3.client("s3").create_bucket(Bucket="lab")
@@ -90,7 +95,7 @@ def _boot(address):
     write(home, {".bashrc": "".join(f"export {key}={value}\n" for key, value in exports.items())})
     write(venv, {"bin/ray": launcher}).joinpath("bin/ray").chmod(0o755)
     machine = subprocess.Popen(["unshare", "-npmuf", "--mount-proc", "--kill-child", "sh", "-ec", BOOT, "sh", address])
-    wait_for(lambda: os.readlink(f"/proc/{machine.pid}/ns/net") != os.readlink("/proc/self/ns/net"))
+    wait_for(lambda: Path(f"/proc/{machine.pid}/ns/net").readlink() != Path("/proc/self/ns/net").readlink())
     sh(f"ip link add v{number} type veth peer name eth0 netns {machine.pid}; ip link set v{number} master lab up")
     wait_for(lambda: answers(address, 22))
     return machine

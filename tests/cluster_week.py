@@ -61,8 +61,10 @@ assert "auth_token" in shapes("jobs", status=2, env=os.environ | {"RAY_AUTH_TOKE
 
 step("a sweep of the user's own trainer and data, which outlives its command")
 job = shapes_json("sweep", "mine.yaml", "--detach", *SERVER, cwd=folder)
-assert "code_size=16" in shapes("follow", job["id"][:6]).stdout
-assert len(runs := shapes_json("runs", *STORE)) == 3
+followed = shapes("follow", job["id"][:6])
+assert len(json.loads(followed.stdout)) == 3 and "Training" in followed.stderr, followed
+runs = shapes_json("runs", *STORE)
+assert len(runs) == 3
 for run in runs:
     same_as_alone(run["id"], "autoencoder:Autoencoder", code_size=run["config"]["code_size"])
 

@@ -11,7 +11,7 @@ import ray
 from ray._private.node import Node as RayNode
 
 from orchestrator.cluster import cluster_file, listed_machines, workers_to_rent
-from orchestrator.engine.settings import EVERYWHERE
+from orchestrator.engine.settings import EVERYWHERE, WRONG_TOKEN
 from orchestrator.machine import local_cpus
 from orchestrator.resources import Node, check_workers
 from orchestrator.work import Status, Work
@@ -24,6 +24,8 @@ def connect(work: Work, status: Status) -> None:
     if work.address:
         try:
             ray.init(work.address, runtime_env={"env_vars": EVERYWHERE})
+        except ray.exceptions.AuthenticationError as error:
+            raise InputError(f"{work.address} {WRONG_TOKEN}") from error
         except (ConnectionError, ValueError) as error:
             raise InputError(f"no Ray cluster answers at {work.address}. Check --address and RAY_ADDRESS.") from error
     else:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ray.exceptions import AuthenticationError
 from ray.job_submission import JobSubmissionClient
 
-from orchestrator.engine.settings import ON_A_CLUSTER
+from orchestrator.engine.settings import ON_A_CLUSTER, WRONG_TOKEN
 from trainers.errors import InputError
 
 
@@ -38,14 +39,15 @@ class JobServer:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except AuthenticationError as error:
+            raise InputError(f"{self.address} {WRONG_TOKEN}") from error
         except OSError as error:
             raise InputError(
                 f"no job server answers at {self.address}. `ray dashboard cluster.yaml` forwards its port to here."
             ) from error
         except Exception as error:
             cause = str(error).strip().partition("\n")[0]
-            hint = " It wants the ~/.ray/auth_token of the machine that ran `ray up`." * ("Auth" in repr(error))
-            raise InputError(f"the job server at {self.address} refused: {cause[:200]}{hint}") from error
+            raise InputError(f"the job server at {self.address} refused: {cause[:200]}") from error
 
     def submit(self, bundle: Path, command: str) -> str:
         with self._explained():

@@ -19,6 +19,7 @@ EVERYWHERE = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
 }
 ON_A_CLUSTER = {"RAY_AUTH_MODE": "token"}  # unless the user says otherwise; `ray up` ships the token
+WRONG_TOKEN = "refused the token. Copy ~/.ray/auth_token from the machine that started the cluster."
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 EMBEDDED = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name, on any system: services bind to loopback

@@ -1,6 +1,8 @@
 """Two Ray nodes and an S3 server on loopback, in namespaces of their own."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 
@@ -29,3 +31,11 @@ def test_a_run_over_two_nodes_into_a_bucket_equals_one_on_a_laptop(tmp_path, fur
     )
     assert (run["id"], run["provenance"]["workers"], embedded["shapes"]) == (alone.id, 2, 45)
     np.testing.assert_allclose([e["loss"] for e in run["history"]], [e["loss"] for e in alone.history], rtol=1e-4)
+
+
+@pytest.mark.slow
+def test_from_ray_up_to_ray_down():
+    missing = [name for name in ("unshare", "ip", "ssh", "/usr/sbin/sshd", "rsync", "weed") if not shutil.which(name)]
+    assert not missing and os.geteuid() == 0, f"this test needs root, and these programs: {missing}"
+    inside = ["unshare", "-npmf", "--mount-proc", "--kill-child"]
+    subprocess.run([*inside, sys.executable, "-m", "tests.cluster_week"], cwd=ROOT, check=True, timeout=1500)

@@ -14,6 +14,7 @@ SWEEPS = {
     "vipgan-retrieval": SMALL_VIPGAN,
     "vipgan-classification": SMALL_VIPGAN,
     "vipgan-shrec17": SMALL_VIPGAN,
+    "vipgan-recipe": {key: value for key, value in SMALL_VIPGAN.items() if key != "components"} | {"epochs": 1},
     "descriptor-recovery": BRIEF,
     "descriptor-superres": BRIEF | {"crop": 8},
     "descriptor-classification": BRIEF | {"channels": "8"},

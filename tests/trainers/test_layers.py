@@ -1,11 +1,15 @@
 """Each fast layer against torch's plain one."""
 
+from unittest import mock
+
+import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
-from trainers.layers import Conv3d, Linear
+from trainers import spectral
+from trainers.layers import Conv3d, Linear, frozen
 
 
 def assert_same_values_and_gradients(layer, x, plain):
@@ -32,3 +36,34 @@ def test_convolution(channels, kernel, stride, sides):
     assert_same_values_and_gradients(
         layer, x, lambda x: functional.conv3d(functional.pad(x, same), layer.weight, layer.bias, stride)
     )
+
+
+@given(st.sampled_from([1, 2, 7]), st.integers(1, 9), st.integers(1, 4), st.integers(3, 12))
+def test_spectral_convolution(channels, kernel, stride, side):
+    torch.manual_seed(0)
+    layer, x = Conv3d(channels, 5, kernel, stride), torch.randn(3, channels, side, side, side, requires_grad=True)
+    total = max(kernel - (side % stride or stride), 0)
+    same = [total // 2, total - total // 2] * 3
+    with mock.patch.object(spectral, "SLOWER", 0):
+        assert_same_values_and_gradients(
+            layer, x, lambda x: functional.conv3d(functional.pad(x, same), layer.weight, layer.bias, stride)
+        )
+
+
+def test_the_papers_layers_take_the_shortest_cycles():
+    first, second = spectral.Plan(32, 16, 3), spectral.Plan(11, 6, 2)
+    assert (first.length, second.length) == (13, 7) and first.pays(1, 200) and second.pays(200, 100)
+
+
+@pytest.mark.parametrize(("layer", "shape"), [(Linear(30, 20), (16, 30)), (Conv3d(1, 200, 16, 3), (2, 1, 32, 32, 32))])
+def test_what_a_frozen_layer_keeps_is_right_and_ends_with_it(layer, shape):
+    x = torch.randn(shape, requires_grad=True)
+
+    def value_and_slope():
+        return (y := layer(x)), torch.autograd.grad(y.square().mean(), x)
+
+    for _ in range(2):
+        with frozen(layer):
+            kept = [value_and_slope(), value_and_slope()]
+        torch.testing.assert_close(kept, [value_and_slope()] * 2, atol=1e-4, rtol=1e-4)
+        layer.weight.data *= -2

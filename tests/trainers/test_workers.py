@@ -23,6 +23,11 @@ CASES = {
     "persistent chains": ("descriptor", SYNTHESIS | {"persistent": True, "restart_share": 0.3}),
     "one update an epoch": ("descriptor", SYNTHESIS | {"updates": "epoch", "chains": 1}),
     "recovery": ("descriptor", CONDITIONAL | {"task": "recovery"}),
+    "margin": ("descriptor", CONDITIONAL | {"task": "superres", "margin": 0.01}),
+    "kin": (
+        "vipgan",
+        SMALL_VIPGAN | {"view_start": 1, "kin_pull": 0.3, "kin": 3, "positions": True, "mode": "unknown"},
+    ),
     "superres, empty shard": ("descriptor", CONDITIONAL | {"task": "superres", "batch_size": 1, "epoch_size": 3}),
     "features": ("descriptor", CONDITIONAL | {"task": "features", "pooling": "2,2", "hidden": ""}),
     "cooperative": ("cooperative", SYNTHESIS | {"generator_hidden": "8", "draft_noise": 0.1}),

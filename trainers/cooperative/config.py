@@ -17,6 +17,7 @@ class Config(EnergySettings):
     narrowing: float = setting(
         1.0, "factor on new samples' latents; below 1 they are more typical, and vary less", gt=0
     )
+    thickening: float = setting(1.0, "factor on a new draft's occupancies, whose thin parts fade in blends", gt=0)
     detail_channels: int = setting(16, "filters in the layers of g that the refining net teaches", ge=1)
     detail_rate: float = setting(3e-3, "Adam's rate for those layers", ge=0)
 

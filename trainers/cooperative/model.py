@@ -26,7 +26,7 @@ class Model(Levels):
     @torch.no_grad()
     def decode(self, latents: Tensor) -> Tensor:
         """g(Z): the generator's own draft."""
-        grids = self.generator(latents)
+        grids = (self.config.thickening * self.generator(latents)).clamp(max=1)
         return self.whole(self.detail(grids) if self.detail else grids)
 
     def sample(self, streams: Streams) -> Tensor:

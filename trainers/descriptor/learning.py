@@ -41,7 +41,7 @@ class EnergyTrainer(loop.Trainer):
         margin = int(min(places.min(), resolution - 1 - places.max()))
         return resolution - 2 * (margin - margin % self.config.coarse_factor)
 
-    def adopt(self, model: Levels) -> None:
+    def adopt(self, model: Levels, margin: float = 0) -> None:
         """Centre the model's nets on the training shapes, and give each its optimiser."""
         self.model, config = model.to(self.worker.device), self.config
         self.occupancy = float(self.mean_grid.sum()) / model.side**3
@@ -54,17 +54,19 @@ class EnergyTrainer(loop.Trainer):
             mean = self.coarse[self.rows].mean(0) if model.refiner else torch.from_numpy(self.mean_grid)
             model.descriptor.centre.copy_(mean)
         self.likelihood = self._likelihood(
-            model.descriptor, config.learning_rate, config.filter_rate, config.weight_decay
+            model.descriptor, config.learning_rate, config.filter_rate, config.weight_decay, margin
         )
         self.refiner_likelihood = self._likelihood(model.refiner, config.refiner_rate) if model.refiner else None
 
-    def _likelihood(self, descriptor: Descriptor, rate: float, filter_rate: float = 1, decay: float = 0) -> Objective:
+    def _likelihood(
+        self, descriptor: Descriptor, rate: float, filter_rate: float = 1, decay: float = 0, margin: float = 0
+    ) -> Objective:
         first = list(descriptor.convolutions[:1].parameters())
         groups = [{"params": list(descriptor.parameters())[len(first) :]}, {"params": first, "lr": rate * filter_rate}]
         adam = torch.optim.AdamW(
             cast(list[dict[str, Any]], groups), rate, (self.config.beta1, 0.999), weight_decay=decay, fused=True
         )
-        return Objective(self.worker, LikelihoodLoss(descriptor), adam, self.config.precision == "bf16")
+        return Objective(self.worker, LikelihoodLoss(descriptor, margin), adam, self.config.precision == "bf16")
 
     def rate(self, step: loop.Step) -> float:
         return 1 - step.progress if self.config.decay else 1

@@ -77,11 +77,15 @@ class Descriptor(nn.Module):
 
 
 class LikelihoodLoss(nn.Module):
-    """Mean f of the synthesised grids minus mean f of the observed: its gradient is minus the slides' L'(theta)."""
+    """Mean f of the synthesised grids minus mean f of the observed: its gradient is minus the slides' L'(theta).
 
-    def __init__(self, descriptor: Descriptor) -> None:
+    With a `margin`, a revision whose energy is far enough above its own shape's is left out. The chain has then failed
+    and not the energy, whose slopes would otherwise grow until the steps overshoot.
+    """
+
+    def __init__(self, descriptor: Descriptor, margin: float = 0) -> None:
         super().__init__()
-        self.descriptor = descriptor
+        self.descriptor, self.margin = descriptor, margin
 
     def forward(
         self, observed: Tensor, synthesised: Tensor, counts: tuple[int, int]
@@ -91,7 +95,11 @@ class LikelihoodLoss(nn.Module):
         weights = torch.cat(
             [grids.new_full([len(observed)], -1 / counts[0]), grids.new_full([len(synthesised)], 1 / counts[1])]
         )
-        loss = (descriptor(grids) * weights).sum()
         scale = descriptor.level.gain / descriptor.level.reference_std
-        reference = ((grids - descriptor.centre).square().sum((1, 2, 3)) * weights).sum() * scale**2 / 2
-        return loss, {"energy_gap": reference - loss}
+        scores = descriptor(grids)
+        energies = (grids - descriptor.centre).square().sum((1, 2, 3)) * scale**2 / 2 - scores.detach()
+        figures = {"energy_gap": (energies * weights).sum()}
+        if self.margin:
+            gaps = energies[len(observed) :] - energies[: len(observed)]
+            weights = weights * (gaps < self.margin * (observed - synthesised).square().sum((1, 2, 3))).repeat(2)
+        return (scores * weights).sum(), figures

@@ -29,7 +29,7 @@ class Trainer(EnergyTrainer):
 
     def __init__(self, config: Config, inputs: Inputs, worker: Worker) -> None:
         super().__init__(config, inputs, worker)
-        self.adopt(Model(config, self.occupied_side()))
+        self.adopt(Model(config, self.occupied_side()), config.margin)
         self.steps_per_epoch = math.ceil((config.epoch_size or len(self.rows)) / config.batch_size)
         if config.patch_filters:
             descriptor, grids = self.model.descriptor, self.model.coarse(self.model.middle(self.grids(self.rows[:512])))

@@ -1,10 +1,11 @@
 # Layers over the defaults in config.py, applied in order. `source` says where a value of `paper` comes from.
 
-- when: {preset: quick, data: demo}  # needs no download
+- when: {preset: [quick, best], data: demo}  # needs no download
   set: {backbone: pixels}
 
 - when: {preset: best}
-  set: {epochs: 20, positions: true, width: 384, memory_size: 384, components: 384, memory_rate: 30}
+  set: {epochs: 6, inference_steps: 6, positions: true, width: 128, memory_size: 384, memory_rate: 10, view_start: 0.5,
+        kin_pull: 0.3}
 
 - when: {preset: paper}
   source: paper
@@ -22,6 +23,8 @@
     memory_size: 4096
     memory_std: 0.02
     memory_at: first
+    view_start: 0
+    kin_pull: 0
     weight_std: 0.02
     alpha: 3
     beta: 0.05

@@ -93,3 +93,20 @@ def test_superres_error_counts_all_voxels():
         name: x["superres_error"][0] for name, x in repairs.score_superres({"": ~grids}, grids, 4, "means").items()
     }
     assert (found[""], found["nearest"], found["informed"]) == (1, 1 / 8, 0)
+
+
+def test_reranking_follows_a_chain_of_neighbours_and_not_a_short_cut():
+    angles = np.linspace(0, 3, 150)  # two long arcs side by side, whose ends are further apart than the arcs are
+    arcs = [np.stack([np.cos(angles), np.sin(angles), np.full(150, side)], 1) for side in (-0.2, 0.2)]
+    unit, labels = retrieval.unit_length(np.concatenate(arcs), np.zeros(3, np.float32)), np.arange(300) // 150
+
+    def mean_precision(features):
+        blocks = retrieval.rankings(features)
+        return np.concatenate(
+            [retrieval.average_precision(labels[r[:, 1:]] == labels[q, None]) for q, r in blocks]
+        ).mean()
+
+    assert mean_precision(retrieval.diffused(unit)) > mean_precision(unit) + 0.01
+    assert np.isfinite(retrieval.diffused(np.zeros((3, 500), np.float32))).all() and retrieval.diffused(
+        unit[:1]
+    ).shape == (1, 3)

@@ -182,3 +182,36 @@ def test_the_paper_preset_has_the_published_sizes_and_takes_a_step():
     assert trainer.generator_loss.centres.shape == (12, 3, 64, 64) and trainer.memory.weight.shape == (1, 4096)
     assert all(value.isfinite() for value in figures.values())
     assert not any(map(torch.equal, before, watched))
+
+
+def test_the_start_and_the_kin_of_an_unseen_shape_come_from_the_training_shapes_alone(furniture):
+    settings = SMALL_VIPGAN | {"view_start": 1, "kin_pull": 0.3, "positions": True, "mode": "unknown"}
+    trainer = make_trainer("vipgan", furniture, **settings)
+    features, inputs = loop.train(trainer).outputs["features"], trainer.inputs
+    torch.testing.assert_close(trainer.model.bank, trainer.memory.weight[inputs.train])
+    stored = trainer.empty_model(trainer.config, trainer.model.state_dict())
+    stored.load_state_dict(trainer.model.state_dict())
+    np.testing.assert_allclose(
+        stored.embed(trainer.worker, inputs, inputs.test[:1]), features[inputs.test[:1]], atol=1e-4
+    )
+
+
+def test_a_memory_moves_towards_the_mean_of_its_kin(furniture):
+    model = make_trainer("vipgan", furniture, **SMALL_VIPGAN | {"memory_size": 2, "kin": 2, "kin_pull": 0.5}).model
+    model.bank = torch.tensor([[4.0, 1], [2, -1], [-3, 1], [-3, -1]])
+    memory = torch.tensor([[1.0, 0]])
+    assert model.updated(memory, torch.zeros(1, 2), 0.5).tolist() == [[2, 0]]
+
+
+def test_only_the_adapted_control_sees_labels_and_only_those_of_the_training_split(furniture):
+    plain, adapted = (make_trainer("vipgan", furniture, **SMALL_VIPGAN, adapted=flag) for flag in (False, True))
+    labels, train = adapted.inputs.labels, adapted.inputs.train
+    assert plain.inputs.labels is None and (labels[adapted.inputs.held_out] == -1).all()
+
+    def spread_within_classes(trainer):
+        features = trainer.features[train]
+        return (
+            sum(features[labels[train] == label].var((0, 1)).sum() for label in range(3)) / features.var((0, 1)).sum()
+        )
+
+    assert spread_within_classes(adapted) < 0.9 * spread_within_classes(plain)
