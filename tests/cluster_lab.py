@@ -48,9 +48,8 @@ def answers(host, port):
 def build():
     """Returns the cluster file, and each machine's first process by its address."""
     assert os.getpid() == 1, "everything that this starts must end with it"
-    sh(
-        f"mount -t tmpfs tmpfs /run; mkdir -p /run/sshd {LAB}/s3 {LAB}/laptop; ssh-keygen -qN '' -t ed25519 -f {LAB}/key"
-    )
+    sh(f"mount -t tmpfs tmpfs /run; mkdir -p /run/sshd {LAB}/s3 {LAB}/laptop")
+    sh(f"ssh-keygen -qN '' -t ed25519 -f {LAB}/key")
     hosts = "".join(f"{address} node{address.rpartition('.')[2]}\n" for address in (HEAD, *WORKERS))
     passwd = "root:*:0:0::/tmp/home:/bin/bash\nsshd:*:100:65534::/run/sshd:/bin/false\n"
     identity = {"name": "lab", "credentials": [{"accessKey": "test", "secretKey": "test"}], "actions": ["Admin"]}
