@@ -37,11 +37,15 @@ def places(store: Store, product: Product, any_code: bool = False) -> dict[str, 
     return found
 
 
+def shown_places(store: Store, product: Product) -> dict[str, tuple[str, int]]:
+    """What earlier code prepared still serves to show a finished run. Before any training, the engine renews it."""
+    return places(store, product, any_code=True) | places(store, product)
+
+
 def open_rows(store: Store, product: Product, keys: list[str]) -> Rows:
-    """Arrays that earlier code prepared still serve to show a finished run. Before training, the engine renews them."""
     found = places(store, product)
     if set(keys) - found.keys():
-        found = places(store, product, any_code=True) | found
+        found = shown_places(store, product)
     if missing := set(keys) - found.keys():
         raise DamagedError(f"the store lacks prepared data for {len(missing)} shapes. `shapes data prepare` makes it.")
     paths = {name: store.on_disk(name) for name in {found[key][0] for key in keys}}

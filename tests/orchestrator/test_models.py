@@ -181,3 +181,15 @@ def test_a_mistake_is_named(lab, command, message):
     np.save("odd.npy", np.ones((25, 25, 25), bool))
     with pytest.raises(InputError, match=message):
         call(*command.format(lab=lab).split())
+
+
+def test_ranked_lists_are_those_that_were_scored(lab, tmp_path):
+    call("rank", lab.vipgan, "--out", tmp_path / "lists", "--store", lab.store.location)
+    run, precisions = load_run(lab.store, lab.vipgan), []
+    for path in (tmp_path / "lists").iterdir():
+        names, distances = zip(*(line.split(" ") for line in path.read_text().splitlines()), strict=True)
+        assert names[0] == path.name and sorted(distances, key=float) == list(distances)
+        precisions.append(np.mean([name.split("%2F")[0] == path.name.split("%2F")[0] for name in names]))
+    assert len(precisions) == 12 and 100 * np.mean(precisions) == pytest.approx(run.metrics["micro_p"])
+    with pytest.raises(InputError, match="no retrieval scores"):
+        call("rank", lab.recovery, "--out", tmp_path / "none", "--store", lab.store.location)
