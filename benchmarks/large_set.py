@@ -58,8 +58,8 @@ def main() -> None:
             printed, preparing, first_peak = timed("data", "prepare", data, *options)
             run, whole, peak = timed("train", "vipgan", "--data", data, *options)
             print(
-                f"{json.loads(printed)['shapes']:,} shapes: prepared in {preparing:.0f} s, {first_peak:.1f} GB; trained "
-                f"in {json.loads(run)['seconds']:.1f} s; with start-up and scoring {whole:.0f} s, {peak:.1f} GB",
+                f"{json.loads(printed)['shapes']:,} shapes: prepared in {preparing:.0f} s, {first_peak:.1f} GB; "
+                f"trained in {json.loads(run)['seconds']:.1f} s; in all {whole:.0f} s, {peak:.1f} GB",
                 flush=True,
             )
 

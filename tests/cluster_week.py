@@ -71,7 +71,8 @@ for run in runs:
 step("refusals")
 train = ["train", "vipgan", "--data", folder / "shapes", *SERVER]
 assert "vanish with the job" in shapes(*train, "--store", "runs", status=2).stderr
-assert "needs 3 CPUs; the cluster has 2" in shapes(*train, "--workers", 3, status=2).stderr
+said = shapes(*train, "--workers", 3, status=2).stderr
+assert "needs 3 CPUs; the cluster has 2" in said, said
 
 step("DDP over two nodes, while the bucket goes away for 20 s")
 settings = SMALL_VIPGAN | {"epochs": 20}
