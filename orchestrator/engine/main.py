@@ -24,7 +24,8 @@ def run(work: Work, status: Status) -> None:
     from orchestrator.engine import connect, nodes, prepare
 
     missing = prepare.find_missing(work)
-    prepare.fetch_weights(missing, status)
+    if not work.address:  # a failure here needs no Ray; on a cluster, the cheaper checks come first
+        prepare.fetch_weights(missing, status)
     status.write(stage="Starting Ray")
     connect.connect(work, status)
     if work.only_inspect:
@@ -32,6 +33,7 @@ def run(work: Work, status: Status) -> None:
         return
     if work.address:
         nodes.check_nodes(work.store, status)
+        prepare.fetch_weights(missing, status)
     work = replace(work, store=Store(work.store.location, patient=True))
     bad = prepare.prepare_data(work, missing, status)
     jobs = [replace(job, skipped=prepare.skipped_by(job, work, bad)) for job in work.jobs]
