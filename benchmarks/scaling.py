@@ -23,9 +23,12 @@ REPEATS = 3
 CASES = {  # trainer, preset, settings, and steps to time
     "vipgan `quick`": ("vipgan", "quick", {}, 48),
     "vipgan `best`": ("vipgan", "best", {}, 16),
+    "vipgan `quick`, batches of 256": ("vipgan", "quick", {"batch_size": 256}, 4),
+    "descriptor `paper`, 8 Langevin steps": ("descriptor", "paper", {"steps": 8, "updates": "step"}, 1),
     "descriptor `quick` recovery": ("descriptor", "quick", {"task": "recovery"}, 12),
     "descriptor `quick` synthesis": ("descriptor", "quick", {}, 60),
     "cooperative `quick`": ("cooperative", "quick", {}, 60),
+    "cooperative `quick`, 512 chains": ("cooperative", "quick", {"chains": 512, "batch_size": 256}, 12),
 }
 
 

@@ -3,6 +3,7 @@
 set -euo pipefail
 home=~/shapes-lab
 export PATH="$home/venv/bin:$PATH" RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9
+export RAY_enable_autoscaler_v2=0  # in Ray 2.61 the newer one starts only the first of a lab's workers
 
 start() {
   # A machine may have several addresses. The one by which SSH came in is the one that the others know it by.

@@ -1,7 +1,7 @@
 # Layers over the defaults in config.py, which are `quick`. They apply in order.
 
 - when: {preset: best}
-  set: {epoch_size: 12800, refiner_every: 8, narrowing: 0.5, thickening: 1.25}
+  set: {epoch_size: 16000, refiner_every: 8, narrowing: 0.65, thickening: 1.4}
 
 - when: {preset: paper}
   source: guess  # the layers and rates are said to be the authors', but could not be checked against a source

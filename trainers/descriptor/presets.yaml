@@ -2,7 +2,7 @@
 # `source` says where a value of `paper` comes from: the paper's slides, the authors' code, or our guess.
 
 - when: {preset: best, task: synthesis}
-  set: {epoch_size: 16000, refiner_every: 8, narrowing: 0.925}
+  set: {epoch_size: 16000, refiner_every: 8, narrowing: 0.9, sample_steps: 100}
 
 - when: {preset: [quick, best], task: [recovery, superres, features]}
   set: {centred: false, coarse_factor: 1, coarse_power: 1, start: guess, persistent: false, shared_read_out: true, hidden: [],
