@@ -1,5 +1,6 @@
 """Langevin steps and whole descriptor updates, against `conv3d` with autograd and against torchebm."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,7 @@ from benchmarks.timing import Ratio, fastest, in_turns, seconds
 from orchestrator.methods import find_method
 from trainers.descriptor.networks import ACTIVATIONS, Descriptor, LikelihoodLoss
 from trainers.distributed import Objective, Worker
-from trainers.layers import Linear
+from trainers.layers import Linear, frozen
 
 STEPS = 10  # fewer than the paper's 20, which would spread our set-up over more
 UPDATES = {  # trainer, preset, task, side, and as many observed grids as chains
@@ -88,6 +89,24 @@ def matrix_rate() -> float:
     return 2 * 2048**3 / min(seconds(way) for way in [lambda: layer(x), lambda: x @ x] * 4)
 
 
+def slope_error(ours: Descriptor, chains: Tensor) -> float:
+    """Of df/dY alone, which the reference's term would hide. The median chain's, as rounding flips a rare ReLU."""
+    plain, chains = Plain(ours), chains.clone().requires_grad_()
+    plain.level = replace(plain.level, reference_std=math.inf)
+    mine, theirs = (torch.autograd.grad(f.sum(), chains)[0].flatten(1) for f in (ours(chains), -plain(chains)))
+    return float(((mine - theirs).norm(dim=1) / theirs.norm(dim=1)).median())
+
+
+def step_operations(ours: Descriptor, chains: Tensor) -> int:
+    """Those that we really do: f's products, and as many again for their adjoints."""
+    theirs = {torch.ops.mkldnn._linear_pointwise: lambda x, weight, *rest, **named: 2 * math.prod(x) * weight[0]}
+    with frozen(ours):
+        ours(chains)
+        with FlopCounterMode(display=False, custom_mapping=theirs) as counter:
+            ours(chains)
+    return 2 * counter.get_total_flops()
+
+
 def compare(name: str, trainer: str, preset: str, task: str | None, side: int, count: int) -> Iterator[Ratio]:
     method = find_method(trainer)
     level = replace(method.config(method.resolve(preset, {"task": task} if task else {})).level, steps=STEPS)
@@ -98,16 +117,12 @@ def compare(name: str, trainer: str, preset: str, task: str | None, side: int, c
         {key: partial(sampler, chains, 1 if preset == "paper" else STEPS) for key, (_, sampler) in others.items()}
     )
     plain, sampler = others[best]
-    reference = (chains - ours.centre) * (level.gain / level.reference_std) ** 2
-    slope = reference - Plain(ours).gradient(chains)  # df/dY alone, as the reference's part would hide an error
-    error = float((reference - ours.energy_gradient(chains) - slope).norm() / slope.norm())
     first = name == next(iter(UPDATES))
     if first:
+        error = slope_error(ours, chains)
         assert error < 1e-4, error
-        with FlopCounterMode(display=False) as counter:
-            ours.revise(chains)
         theirs, mine = in_turns(partial(sampler, chains, STEPS), partial(ours.revise, chains))
-        rate = counter.get_total_flops() / min(mine)
+        rate = STEPS * step_operations(ours, chains) / min(mine)
         remark = f"relative error {error:.0e}; {rate / 1e9:.0f} of {matrix_rate() / 1e9:.0f} GFLOP/s"
         yield Ratio("langevin", f"{STEPS} Langevin steps: {name}, {count} chains", best, theirs, mine, remark)
 

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainers import onednn
 from trainers.spectral import Plan
-
-ONEDNN = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
 
 
 @contextmanager
@@ -46,42 +45,18 @@ def _is_plain_fp32(x: Tensor) -> bool:
 
 
 class Linear(_Keeping, nn.Linear):
-    """`nn.Linear` through oneDNN. Torch sends fp32 products to MKL, which runs at half the rate on AMD processors."""
+    """`nn.Linear` through oneDNN."""
 
     def forward(self, x: Tensor) -> Tensor:
-        rows = x.numel() // self.in_features
-        if not (ONEDNN and _is_plain_fp32(x)) or rows < (64 if self.kept is None else 8):  # too few for the set-up
+        rows, is_frozen = x.numel() // self.in_features, self.kept is not None
+        if not (onednn.AVAILABLE and _is_plain_fp32(x)) or rows < (8 if is_frozen else 64):  # too few for the set-up
             return super().forward(x)
-        return _Product.apply(x.flatten(0, -2), self.weight, self.bias, self).view(*x.shape[:-1], -1)
 
-    def laid_out(self, rows: int, transposed: bool) -> Tensor:
-        weight = self.weight.T if transposed else self.weight
-        if self.kept is None:
-            return weight
-        return self.keep((rows, transposed), lambda: torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), rows))
+        def packed(weight: Tensor, transposed: bool) -> Tensor:
+            return self.keep((rows, transposed), lambda: onednn.packed(weight, transposed, rows))
 
-
-def _times_transposed(a: Tensor, b: Tensor, bias: Tensor | None = None) -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise(a.contiguous(), b, bias, "none", [], "")
-
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None, layer: Linear) -> Tensor:
-        context.save_for_backward(x)
-        context.layer = layer
-        return _times_transposed(x, layer.laid_out(len(x), transposed=False), bias)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        (x,) = context.saved_tensors
-        for_x, for_weight, for_bias, _ = context.needs_input_grad
-        return (
-            _times_transposed(gradient, context.layer.laid_out(len(x), transposed=True)) if for_x else None,
-            _times_transposed(gradient.T, x.T) if for_weight else None,
-            gradient.sum(0) if for_bias else None,
-            None,
-        )
+        y = onednn.linear(x.flatten(0, -2), self.weight, self.bias, packed if is_frozen else onednn.as_it_is)
+        return y.view(*x.shape[:-1], -1)
 
 
 class Conv3d(_Keeping, nn.Conv3d):
@@ -100,7 +75,7 @@ class Conv3d(_Keeping, nn.Conv3d):
         if len(x) and len(set(x.shape[2:])) == 1 and _is_plain_fp32(x) and plan.pays(x.shape[1], self.out_channels):
             assert self.bias is not None
             spectra = self.keep(plan, lambda: plan.filter_spectra(self.weight))
-            return plan.convolve(x, spectra) + self.bias.view(-1, 1, 1, 1)
+            return plan.convolve(x, spectra, self.bias)
         margins = [max((-(-side // stride) - 1) * stride + kernel - side, 0) for side in x.shape[2:]]
         if self.in_channels == 1 and stride > 1:
             spare = -kernel % stride  # the kernel is padded with zeros to whole strides

@@ -13,7 +13,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainers import onednn
+
 SLOWER = 5  # an operation here costs about as much as this many in oneDNN's direct convolution
+WORTH_A_CALL = 4e6  # multiplications for one frequency, from which a call to oneDNN for each beats one batch
 MOST_BYTES = 2**30  # of one layer's filter spectra
 
 
@@ -49,25 +52,36 @@ class Plan:
         direct = (self.outputs * self.kernel) ** 3 * before * after
         return SLOWER * ours < direct and 8 * frequencies * phases * after <= MOST_BYTES
 
-    def filter_spectra(self, weight: Tensor) -> tuple[Tensor, ...]:
-        """Real and imaginary parts, each (frequencies, phases × channels, filters). Conjugate, as this correlates."""
-        first, spare = divmod(self.reach[0], self.stride)
-        phases = _phases(weight.permute(2, 3, 4, 1, 0), self.stride, spare).transpose(3, 4)
-        places = range(-first, -first - len(phases), -1)
-        spectra = _transform(phases.flatten(3), _matrices(self.length, places))
-        return spectra.view(len(spectra), 2, -1, len(weight)).unbind(1)
+    def filter_spectra(self, weight: Tensor) -> Tensor:
+        """(frequencies, 2, m, n), where m is the fewer of the filters and the channels' phases, and n the other.
 
-    def convolve(self, x: Tensor, filters: tuple[Tensor, ...]) -> Tensor:
+        They are conjugate, since a layer correlates.
+        """
+        first, spare = divmod(self.reach[0], self.stride)
+        phases = _phases(weight.permute(2, 3, 4, 0, 1), self.stride, spare).flatten(4)
+        phases = phases.mT if phases.shape[4] < len(weight) else phases
+        spectra = _transform(phases.flatten(3), _matrices(self.length, range(-first, -first - len(phases), -1)))
+        return spectra.unflatten(2, phases.shape[3:])
+
+    def convolve(self, x: Tensor, filters: Tensor, bias: Tensor) -> Tensor:
         """(n, channels, side, side, side) to (n, filters, outputs, outputs, outputs)."""
-        (real, imaginary), count, side = filters, len(x), self.outputs
-        matrices = _matrices(self.length, range(side))
+        count, side, matrices = len(x), self.outputs, _matrices(self.length, range(self.outputs))
         spectra = _transform(_phases(x.permute(2, 3, 4, 0, 1), self.stride, 0).flatten(3), matrices)
-        spectra = spectra.view(len(real), 2 * count, -1)
-        if real.shape[1] < real.shape[2]:  # multiply the smaller of the two by i
-            product = (spectra @ real).baddbmm_(_times_i(spectra), imaginary)
+        spectra, both = spectra.view(len(filters), 2 * count, -1), filters.flatten(1, 2)
+        # x (a + ib) = xa + i xb in one product, with the multiplication by i on whichever side is smaller.
+        if spectra.shape[2] < len(bias):
+            product = torch.cat([spectra, _times_i(spectra)], 2) @ both
         else:
-            product = _times_i(spectra @ imaginary).baddbmm_(spectra, real)
-        return _transform_back(product, matrices, self.length).view(side, side, side, count, -1).permute(3, 4, 0, 1, 2)
+            by_real, by_imaginary = _each_times_transposed(spectra, both).chunk(2, 2)
+            product = by_real + _times_i(by_imaginary)
+        y = _transform_back(product, matrices, self.length).view(side, side, side, count, -1)
+        return (y + bias).permute(3, 4, 0, 1, 2)
+
+
+def _each_times_transposed(first: Tensor, second: Tensor) -> Tensor:
+    if onednn.AVAILABLE and first[0].numel() * second.shape[1] > WORTH_A_CALL:
+        return torch.stack([onednn.linear(a, b) for a, b in zip(first.unbind(), second.unbind(), strict=True)])
+    return first @ second.mT
 
 
 def _phases(x: Tensor, stride: int, spare: int) -> Tensor:

@@ -38,13 +38,13 @@ def test_convolution(channels, kernel, stride, sides):
     )
 
 
-@given(st.sampled_from([1, 2, 7]), st.integers(1, 9), st.integers(1, 4), st.integers(3, 12))
-def test_spectral_convolution(channels, kernel, stride, side):
+@given(st.sampled_from([1, 2, 7]), st.integers(1, 9), st.integers(1, 4), st.integers(3, 12), st.booleans())
+def test_spectral_convolution(channels, kernel, stride, side, batched):
     torch.manual_seed(0)
     layer, x = Conv3d(channels, 5, kernel, stride), torch.randn(3, channels, side, side, side, requires_grad=True)
     total = max(kernel - (side % stride or stride), 0)
     same = [total // 2, total - total // 2] * 3
-    with mock.patch.object(spectral, "SLOWER", 0):
+    with mock.patch.multiple(spectral, SLOWER=0, WORTH_A_CALL=1e9 * batched):
         assert_same_values_and_gradients(
             layer, x, lambda x: functional.conv3d(functional.pad(x, same), layer.weight, layer.bias, stride)
         )
