@@ -11,7 +11,7 @@ declare -A asked=(
   [vipgan-retrieval]="--data ModelNet10 --preset best --seeds 3"
   [descriptor-synthesis]=$judged
   [cooperative-synthesis]=$judged
-  [descriptor-recovery]="--data modelnet10-voxels.npz --preset best"
+  [descriptor-recovery]="--data modelnet10-voxels.npz"
   [descriptor-classification]="--data modelnet10-voxels.npz --preset best"
   [descriptor-superres]="--data ModelNet10 --preset best"
 )
