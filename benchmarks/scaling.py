@@ -65,7 +65,7 @@ def measure(meshes: str) -> Iterator[Ratio]:
     ratios = []
     for name, (times, size, exchanges) in two.items():
         remark = f"{size / 1e6:.2f} MB in {exchanges:.1f} exchanges a step"
-        work = f"{CASES[name][3]} steps on 2 workers: {name}"
+        work = f"2 workers: {name} ({CASES[name][3]} × a step)"
         ratios.append(Ratio(f"scaling:{name}", work, "1 worker", one[name][0], times, remark))
     yield from ratios
     yield replace(min(ratios, key=lambda ratio: ratio.median), key="scaling", remark="the worst")

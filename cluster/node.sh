@@ -21,6 +21,7 @@ case $1 in
     grep -qsxF "$line" ~/.bashrc || echo "$line" >>~/.bashrc
     ;;
   head) start --head --port=6379 --autoscaling-config="$HOME/ray_bootstrap_config.yaml" "${@:2}" ;;
-  worker) start --address="$RAY_HEAD_IP:6379" "${@:2}" ;;
+  # `ray down` leaves a lab's workers to notice that the head has gone, which the log monitor never does.
+  worker) start --address="$RAY_HEAD_IP:6379" --include-log-monitor=false "${@:2}" ;;
   *) echo "usage: node.sh install|head|worker" >&2 && exit 2 ;;
 esac

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+import torch
 
 from orchestrator.store.files import Store
 from orchestrator.store.runs import load_run, load_runs
@@ -46,6 +47,7 @@ def ray_processes(address):
     return [one for one in family if one.status() != "zombie" and one.name().startswith(("ray", "gcs", "python"))]
 
 
+torch.set_num_threads(1)  # as on the nodes: training magnifies a difference in the order of sums
 config, machines = lab.build()
 folder, bucket = write(Path("/tmp/work"), {f"shapes/{n}": c for n, c in demo_files().items()}), Store("s3://lab/runs")
 shutil.copy(ROOT / "examples" / "autoencoder.py", folder)
