@@ -39,6 +39,8 @@ class _Linear(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         x, weight = context.saved_tensors
         for_x, for_weight, for_bias, _ = context.needs_input_grad
+        if torch.is_grad_enabled():  # these gradients are to be differentiated in their turn
+            return gradient @ weight, gradient.T @ x, gradient.sum(0) if for_bias else None, None
         return (
             _times_transposed(gradient, context.lay_out(weight, True)) if for_x else None,
             _times_transposed(gradient.T, x.T) if for_weight else None,

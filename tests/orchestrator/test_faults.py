@@ -13,7 +13,7 @@ import pytest
 from orchestrator.store.files import Store
 from orchestrator.store.runs import load_runs
 from tests.soak import is_alive, soak
-from tests.support import ROOT, SHAPES, SMALL_VIPGAN, needs, shapes, sweep_in_process, wait_for, write
+from tests.support import ROOT, SHAPES, SMALL_VIPGAN, needs, run_in_process, shapes, sweep_in_process, wait_for, write
 
 SWEEP = {"trainer": "vipgan", "base": SMALL_VIPGAN, "grid": {"alpha": [1, 2, 3]}}
 STALLING = """
@@ -88,10 +88,11 @@ def test_ctrl_c_while_a_checkpoint_is_written(tmp_path, furniture, monkeypatch):
 @pytest.mark.slow
 @needs("unshare")
 def test_a_full_disk(sweep, furniture):
-    script = """mkdir disk; mount -t tmpfs -o size=1500k tmpfs disk
+    script = """mkdir disk; mount -t tmpfs tmpfs disk; cp -r first/* disk; ls disk/runs/*/*/result.json >before
+        mount -o remount,size=$(($(du -sk disk | cut -f1) + 150))k disk
         "$@" 2>said && exit 9
-        grep -l finished disk/runs/*/*/result.json >before
         mount -o remount,size=100m disk; "$@"; xargs ls <before; cp -r disk runs"""
+    run_in_process(Store(sweep.with_name("first")), "vipgan", furniture, **SMALL_VIPGAN, alpha=1)
     command = [SHAPES, "sweep", sweep, "--data", furniture, "--store", "disk"]
     subprocess.run(["unshare", "-rm", "sh", "-ec", script, "sh", *command], cwd=sweep.parent, check=True, timeout=600)
     said = sweep.with_name("said").read_text()

@@ -23,7 +23,7 @@ CASES = {
     "persistent chains": ("descriptor", SYNTHESIS | {"persistent": True, "restart_share": 0.3}),
     "one update an epoch": ("descriptor", SYNTHESIS | {"updates": "epoch", "chains": 1}),
     "recovery": ("descriptor", CONDITIONAL | {"task": "recovery"}),
-    "margin": ("descriptor", CONDITIONAL | {"task": "superres", "margin": 0.01}),
+    "denoising": ("descriptor", CONDITIONAL | {"task": "recovery", "objective": "denoising", "hidden": "4"}),
     "kin": (
         "vipgan",
         SMALL_VIPGAN | {"view_start": 1, "kin_pull": 0.3, "kin": 3, "positions": True, "mode": "unknown"},

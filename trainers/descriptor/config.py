@@ -128,8 +128,8 @@ class Config(EnergySettings, TaskSettings):
     sample_steps: int = setting(300, "Langevin steps for a new sample from noise; 0 for as many as in training", ge=0)
     narrowing: float = setting(1.0, "factor on s for new samples; below 1 they are more typical, and vary less", gt=0)
 
-    margin: float = setting(
-        0.0, "learn only from revisions that a shape does not beat by this for each wrong voxel", ge=0
+    objective: Literal["likelihood", "denoising"] = setting(
+        "likelihood", "f learns by analysis by synthesis; or so that a Langevin step from a revision lands on its shape"
     )
     crop: int = setting(0, "train on cubes of this side around points of the shapes; 0 for whole grids", ge=0)
     patch_filters: bool = setting(False, "start the first filters from whitened patches of the shapes, not at random")
@@ -169,9 +169,8 @@ class Config(EnergySettings, TaskSettings):
             require(fits, "pooling needs one positive number for each convolution.")
         require(self.channels or not self.patch_filters, "patch_filters needs a convolution.")
         require(not (self.centred and (self.crop or self.patch_filters)), "crop and patch_filters need centred=false.")
-        require(
-            not self.margin or self.start != "noise", "margin compares a shape with its own revision: not in synthesis."
-        )
+        paired = self.objective == "likelihood" or self.start != "noise"
+        require(paired, "objective=denoising needs chains that start from a damaged shape, and not from noise.")
         if self.crop:
             require(
                 self.shared_read_out and self.start != "noise", "crop needs shared_read_out and a start from input."

@@ -13,7 +13,7 @@ from trainers.data.inputs import Inputs, chunks, unpack
 from trainers.descriptor.config import EnergySettings
 from trainers.descriptor.langevin import white_noise
 from trainers.descriptor.model import Levels
-from trainers.descriptor.networks import Descriptor, LikelihoodLoss
+from trainers.descriptor.networks import LikelihoodLoss
 from trainers.distributed import Objective, Worker
 from trainers.errors import DivergedError
 
@@ -41,7 +41,7 @@ class EnergyTrainer(loop.Trainer):
         margin = int(min(places.min(), resolution - 1 - places.max()))
         return resolution - 2 * (margin - margin % self.config.coarse_factor)
 
-    def adopt(self, model: Levels, margin: float = 0) -> None:
+    def adopt(self, model: Levels, loss: type[LikelihoodLoss] = LikelihoodLoss) -> None:
         """Centre the model's nets on the training shapes, and give each its optimiser."""
         self.model, config = model.to(self.worker.device), self.config
         self.occupancy = float(self.mean_grid.sum()) / model.side**3
@@ -54,19 +54,20 @@ class EnergyTrainer(loop.Trainer):
             mean = self.coarse[self.rows].mean(0) if model.refiner else torch.from_numpy(self.mean_grid)
             model.descriptor.centre.copy_(mean)
         self.likelihood = self._likelihood(
-            model.descriptor, config.learning_rate, config.filter_rate, config.weight_decay, margin
+            loss(model.descriptor), config.learning_rate, config.filter_rate, config.weight_decay
         )
-        self.refiner_likelihood = self._likelihood(model.refiner, config.refiner_rate) if model.refiner else None
+        self.refiner_likelihood = (
+            self._likelihood(LikelihoodLoss(model.refiner), config.refiner_rate) if model.refiner else None
+        )
 
-    def _likelihood(
-        self, descriptor: Descriptor, rate: float, filter_rate: float = 1, decay: float = 0, margin: float = 0
-    ) -> Objective:
+    def _likelihood(self, loss: LikelihoodLoss, rate: float, filter_rate: float = 1, decay: float = 0) -> Objective:
+        descriptor = loss.descriptor
         first = list(descriptor.convolutions[:1].parameters())
         groups = [{"params": list(descriptor.parameters())[len(first) :]}, {"params": first, "lr": rate * filter_rate}]
         adam = torch.optim.AdamW(
             cast(list[dict[str, Any]], groups), rate, (self.config.beta1, 0.999), weight_decay=decay, fused=True
         )
-        return Objective(self.worker, LikelihoodLoss(descriptor, margin), adam, self.config.precision == "bf16")
+        return Objective(self.worker, loss, adam, self.config.precision == "bf16")
 
     def rate(self, step: loop.Step) -> float:
         return 1 - step.progress if self.config.decay else 1
@@ -86,7 +87,7 @@ class EnergyTrainer(loop.Trainer):
         return self.worker.generators(chains, "langevin", step.number) if noisy else None
 
     def learn(
-        self, step: loop.Step, observed: Tensor, synthesised: Tensor, chains: int, update: bool = True
+        self, step: loop.Step, observed: Tensor, synthesised: Tensor, chains: int, update: bool = True, *more: object
     ) -> dict[str, Tensor]:
         """Move f towards the observed grids and away from the synthesised, of which there are `chains` in all."""
         if self.worker.any(not bool((synthesised.abs() < BLOWN_UP).all())):
@@ -95,7 +96,7 @@ class EnergyTrainer(loop.Trainer):
                 f"Lower step_size (now {self.config.step_size:g}) or learning_rate."
             )
         figures = self.likelihood.step(
-            observed, synthesised, (len(step.batch), chains), rate=self.rate(step), update=update
+            observed, synthesised, (len(step.batch), chains), *more, rate=self.rate(step), update=update
         )
         if update:
             figures["gradient_size"] = self.likelihood.gradient_size() / self.worker.count

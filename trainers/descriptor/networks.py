@@ -1,4 +1,4 @@
-"""The scoring function f, the energy that it defines, and the loss whose gradient is the likelihood's."""
+"""The scoring function f, the energy that it defines, and the losses by which it learns."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -50,9 +50,10 @@ class Descriptor(nn.Module):
             x = self.activation(layer(x))
         return self.read_out(x.float().sum(1))[:, 0].float()
 
-    def energy_gradient(self, grids: Tensor, narrowing: float = 1) -> Tensor:
+    def energy_gradient(self, grids: Tensor, narrowing: float = 1, for_learning: bool = False) -> Tensor:
         with torch.enable_grad(), torch.autocast(grids.device.type, torch.bfloat16, enabled=self.level.bf16):
-            (slope,) = torch.autograd.grad(self(moving := grids.detach().requires_grad_()).sum(), moving)
+            moving = grids.detach().requires_grad_()
+            (slope,) = torch.autograd.grad(self(moving).sum(), moving, create_graph=for_learning)
         precision = (self.level.gain / self.level.reference_std / narrowing) ** 2
         return slope.neg().add_(grids - self.centre, alpha=precision)
 
@@ -77,15 +78,11 @@ class Descriptor(nn.Module):
 
 
 class LikelihoodLoss(nn.Module):
-    """Mean f of the synthesised grids minus mean f of the observed: its gradient is minus the slides' L'(theta).
+    """Mean f of the synthesised grids minus mean f of the observed: its gradient is minus the slides' L'(theta)."""
 
-    With a `margin`, a revision whose energy is far enough above its own shape's is left out. The chain has then failed
-    and not the energy, whose slopes would otherwise grow until the steps overshoot.
-    """
-
-    def __init__(self, descriptor: Descriptor, margin: float = 0) -> None:
+    def __init__(self, descriptor: Descriptor) -> None:
         super().__init__()
-        self.descriptor, self.margin = descriptor, margin
+        self.descriptor = descriptor
 
     def forward(
         self, observed: Tensor, synthesised: Tensor, counts: tuple[int, int]
@@ -95,11 +92,22 @@ class LikelihoodLoss(nn.Module):
         weights = torch.cat(
             [grids.new_full([len(observed)], -1 / counts[0]), grids.new_full([len(synthesised)], 1 / counts[1])]
         )
+        loss = (descriptor(grids) * weights).sum()
         scale = descriptor.level.gain / descriptor.level.reference_std
-        scores = descriptor(grids)
-        energies = (grids - descriptor.centre).square().sum((1, 2, 3)) * scale**2 / 2 - scores.detach()
-        figures = {"energy_gap": (energies * weights).sum()}
-        if self.margin:
-            gaps = energies[len(observed) :] - energies[: len(observed)]
-            weights = weights * (gaps < self.margin * (observed - synthesised).square().sum((1, 2, 3))).repeat(2)
-        return (scores * weights).sum(), figures
+        reference = ((grids - descriptor.centre).square().sum((1, 2, 3)) * weights).sum() * scale**2 / 2
+        return loss, {"energy_gap": reference - loss}
+
+
+class DenoisingLoss(LikelihoodLoss):
+    """In its place, score matching: the squared distance to the shapes from where one more step takes their chains."""
+
+    def forward(
+        self, observed: Tensor, chains: Tensor, counts: tuple[int, int], constraint: Constraint = unconstrained
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        level, gradient = self.descriptor.level, partial(self.descriptor.energy_gradient, for_learning=True)
+        moved = langevin(chains, gradient, level.step_size / level.gain, 1, None)
+        # The constraint is passed over on the way back, so a voxel that is clamped at the wrong end still teaches.
+        loss = (constraint(moved.detach()) + moved - moved.detach() - observed).square().sum() / counts[0]
+        with torch.no_grad():
+            figures = super().forward(observed, chains, counts)[1]
+        return loss, figures | {"denoising_loss": loss}

@@ -16,10 +16,10 @@
 - when: {task: superres}
   set: {resolution: 64}
 - when: {preset: [quick, best], task: superres}
-  set: {epochs: 5, epoch_size: 640, steps: 4, crop: 24, channels: [64, 32], kernels: [8, 3], strides: [4, 1],
-        step_size: 0.3, learning_rate: 1e-3, margin: 3}
+  set: {epochs: 5, epoch_size: 640, steps: 2, crop: 24, channels: [64, 32], kernels: [8, 3], strides: [4, 1],
+        step_size: 0.3, learning_rate: 4e-3, beta1: 0.9, objective: denoising}
 - when: {preset: best, task: superres}
-  set: {epochs: 16, epoch_size: 1920, crop: 32}
+  set: {epochs: 12, epoch_size: 1280, crop: 32, steps: 3, channels: [128, 32]}
 
 - when: {preset: [quick, best], task: features}
   set: {channels: [128], kernels: [8], strides: [2], pooling: [4], activation: relu, patch_filters: true, crop: 16,
@@ -31,7 +31,7 @@
   source: code
   set: {channels: [200, 100], kernels: [16, 6], strides: [3, 2], hidden: [], shared_read_out: false, activation: relu,
         weight_std: 0.001, reference_std: 0.5, signed: false, centred: false, clamp: false, beta1: 0.5, decay: false, coarse_factor: 1,
-        coarse_power: 1, epoch_size: 0, crop: 0, patch_filters: false, filter_rate: 1, weight_decay: 0, margin: 0,
+        coarse_power: 1, epoch_size: 0, crop: 0, patch_filters: false, filter_rate: 1, weight_decay: 0, objective: likelihood,
         narrowing: 1, storey_weight: 0}
 - when: {preset: paper}
   source: guess  # the paper is said to give 0.001; the code has 0.01

@@ -13,6 +13,7 @@ from trainers.data.inputs import Inputs
 from trainers.descriptor.config import Config
 from trainers.descriptor.learning import EnergyTrainer
 from trainers.descriptor.model import Model
+from trainers.descriptor.networks import DenoisingLoss, LikelihoodLoss
 from trainers.descriptor.patches import start_from_patches
 from trainers.descriptor.sampling import draw_samples, packed
 from trainers.distributed import Worker
@@ -29,7 +30,9 @@ class Trainer(EnergyTrainer):
 
     def __init__(self, config: Config, inputs: Inputs, worker: Worker) -> None:
         super().__init__(config, inputs, worker)
-        self.adopt(Model(config, self.occupied_side()), config.margin)
+        self.adopt(
+            Model(config, self.occupied_side()), DenoisingLoss if config.objective == "denoising" else LikelihoodLoss
+        )
         self.steps_per_epoch = math.ceil((config.epoch_size or len(self.rows)) / config.batch_size)
         if config.patch_filters:
             descriptor, grids = self.model.descriptor, self.model.coarse(self.model.middle(self.grids(self.rows[:512])))
@@ -62,12 +65,14 @@ class Trainer(EnergyTrainer):
             ]
             hidden = torch.as_tensor(np.array(masks, bool).reshape(grids.shape), device=observed.device)
             start, constraint = self.model.recovery(observed, hidden)
-        revised = self.model.descriptor.revise(start, constraint, self.langevin_streams(step, places))
+        denoising = config.objective == "denoising"
+        steps = step.number % max(1, config.steps) if denoising else None  # each step of a revision is taught in turn
+        revised = self.model.descriptor.revise(start, constraint, self.langevin_streams(step, places), steps)
         errors = {"error": revised, "start_error": start}
         figures = {
             name: ((y > 0.5) != observed).float().mean((1, 2, 3)).sum() / len(step.batch) for name, y in errors.items()
         }
-        return figures | self.learn(step, observed, revised, len(step.batch), update)
+        return figures | self.learn(step, observed, revised, len(step.batch), update, *[constraint] * denoising)
 
     def _synthesise(self, step: loop.Step) -> Tensor:
         """This worker's chains, revised. Persistent ones are shared afterwards, so that any worker can checkpoint."""
