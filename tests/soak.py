@@ -53,7 +53,7 @@ def one_command(arguments, store, chance, counts, kills, finished):
         with contextlib.suppress(psutil.Error):
             family |= set(command.children(recursive=True))
         if strike_at is None and victims(command, family, "worker"):
-            strike_at = time.monotonic() + chance.uniform(0, 9)
+            strike_at = time.monotonic() + chance.uniform(0, 7)
         if strike_at and time.monotonic() > strike_at and counts.total() < kills and not ending:
             [target] = chance.choices(list(TARGETS), list(TARGETS.values()))
             finished |= {run.id: run.done.folder for run in load_runs(store).values() if run.done}
@@ -75,7 +75,7 @@ def soak(folder, kills, seed):
     while counts.total() < kills:
         store, finished, sweeps = Store(folder / f"store-{sweeps}"), {}, sweeps + 1
         arguments = ["sweep", sweep, "--data", data, "--store", store.location, "--workers", 1 + (sweeps % 3 == 2)]
-        limit, status = min(kills, counts.total() + 13), None
+        limit, status = min(kills, counts.total() + 17), None
         while status != 0:
             before, commands = counts.total(), commands + 1
             status = one_command(arguments, store, chance, counts, limit, finished)

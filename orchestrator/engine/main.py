@@ -39,6 +39,10 @@ def run(work: Work, status: Status) -> None:
     jobs = [replace(job, skipped=prepare.skipped_by(job, work, bad)) for job in work.jobs]
     judges = {job.judge for job in jobs}
     status.write(stage="Training")
+    if work.workers > 1 and not work.address:
+        from orchestrator.engine.train import free_orphans
+
+        threading.Thread(target=free_orphans, daemon=True).start()
     for wave in ([job for job in jobs if job.spec.id in judges], [job for job in jobs if job.spec.id not in judges]):
         if wave:
             run_wave(work, wave, connect.usable_nodes(work), status.folder)

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import time
 import uuid
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ import ray.train.torch
 import torch.distributed
 from ray.train.torch import TorchConfig, TorchTrainer
 from ray.train.torch import config as torch_backend
+from ray.util.placement_group import PlacementGroup
 
 from orchestrator.attempt import carry_out, has_result, record_failure, train_on_worker
 from orchestrator.engine.connect import enter_worker
@@ -34,13 +36,14 @@ def run_job(work: Work, job: Job, scratch: Path, share: Share) -> None:
 
 def _launch(work: Work, share: Share, scratch: Path, store: Store, job: Job, folder: str) -> None:
     """A lost worker or node restarts the job from the last checkpoint. An error in our own code does not."""
+    marked = share.resources | {"memory": os.getpid()}  # a few bytes, by which `free_orphans` knows whose these are
     for restarts_left in range(RESTARTS, -1, -1):
         with ray_storage(work, scratch) as storage:
             trainer = TorchTrainer(
                 partial(_on_worker, work, share.cpus, job, folder),
                 torch_config=_Rendezvous(timeout_s=COLLECTIVE_TIMEOUT),
                 scaling_config=ray.train.ScalingConfig(
-                    num_workers=work.workers, use_gpu=bool(share.gpus), resources_per_worker=share.resources
+                    num_workers=work.workers, use_gpu=bool(share.gpus), resources_per_worker=marked
                 ),
                 run_config=ray.train.RunConfig(**storage),
             )
@@ -52,6 +55,19 @@ def _launch(work: Work, share: Share, scratch: Path, store: Store, job: Job, fol
                     return
                 if not restarts_left:
                     raise
+
+
+def free_orphans() -> None:
+    """For ever, give back the CPUs of Train jobs whose driver was killed, which the next would wait for in vain.
+
+    Ray does this itself only through its API server, and the embedded Ray has none.
+    """
+    while True:
+        time.sleep(2)
+        for key, group in ray.util.placement_group_table().items():
+            first = group["bundles"].get(0, {})
+            if group["state"] != "REMOVED" and first.get("CPU") and not psutil.pid_exists(int(first["memory"])):
+                ray.util.remove_placement_group(PlacementGroup(ray.PlacementGroupID(bytes.fromhex(key))))
 
 
 def _on_worker(work: Work, cpus: int, job: Job, folder: str, _: object = None) -> None:

@@ -163,16 +163,19 @@ def test_a_sweep_of_train_jobs_records_an_error_on_one_worker_once(own_folder, f
     assert load_run(Store(own_folder / "runs"), runs[1]["id"]).latest.provenance["workers"] == 2
 
 
-def test_a_killed_trial_restarts_from_its_checkpoint(tmp_path, furniture, undisturbed):
+@pytest.mark.parametrize("workers", ["1", pytest.param("2", marks=pytest.mark.slow)])
+def test_a_killed_trial_restarts_from_its_checkpoint(tmp_path, furniture, undisturbed, workers):
+    """With two workers the process that is killed drives a Train job, whose CPUs must come free again."""
     write(tmp_path, {"mine.yaml": json.dumps({"trainer": "vipgan", "base": LONGER})})
-    process = subprocess.Popen([SHAPES, "sweep", "mine.yaml", "--data", furniture], cwd=tmp_path)
+    process = subprocess.Popen([SHAPES, "sweep", "mine.yaml", "--data", furniture, "--workers", workers], cwd=tmp_path)
     store = Store(tmp_path / "runs")
     running = wait_for(lambda: in_training(store, undisturbed.id, 1))
     os.kill(running.latest.record("heartbeat.json")["pid"], signal.SIGKILL)
     assert process.wait(300) == 0
     run = load_run(store, undisturbed.id)
     assert run.latest.provenance["resumed_at_epoch"] > 0
-    np.testing.assert_allclose(run.outputs()["features"], undisturbed.outputs()["features"], atol=1e-4)
+    tolerance = 1e-4 if workers == "1" else 1e-3
+    np.testing.assert_allclose(run.outputs()["features"], undisturbed.outputs()["features"], atol=tolerance)
 
 
 def test_a_bad_file_stops_training_unless_skipped_and_only_a_mended_file_is_prepared_again(tmp_path):
