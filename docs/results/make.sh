@@ -7,8 +7,6 @@ judged="--data modelnet10-voxels.npz --data judge=modelnet40-voxels.npz --preset
 declare -A asked=(
   [vipgan-ablation]="--data ModelNet10"
   [vipgan-recipe]="--data ModelNet10"
-  [vipgan-classification]="--data ModelNet10 --preset best --seeds 3"
-  [vipgan-retrieval]="--data ModelNet10 --preset best --seeds 3"
   [descriptor-synthesis]=$judged
   [cooperative-synthesis]=$judged
   [descriptor-recovery]="--data modelnet10-voxels.npz"
@@ -17,8 +15,5 @@ declare -A asked=(
 )
 for sweep in ${@:-${!asked[@]}}; do
   shapes sweep "$sweep" ${asked[$sweep]} ${OPTIONS:-}
-  case $sweep in vipgan-classification | vipgan-retrieval)
-    shapes sweep "$sweep" --data modelnet40-voxels.npz --preset best --set backbone_size=64 ${OPTIONS:-}
-  esac
   shapes report "$sweep" --out "$pages/$sweep.md"
 done
