@@ -14,7 +14,9 @@ SHAPES = Path(sys.executable).with_name("shapes")
 
 def commands(store: str, shape: str, data: str) -> list[list[str]]:
     listed = json.loads(subprocess.check_output([SHAPES, "runs", "--json", "--store", store]))
-    runs = {run["config"].get("task", run["trainer"]): run["id"] for run in listed if run["status"] == "finished"}
+    finished = [run for run in listed if run["status"] == "finished" and run["config"]["epochs"]]
+    usual = sorted(finished, key=lambda run: run["metrics"].get("coverage", 0))  # not one whose samples are empty
+    runs = {run["config"].get("task", run["trainer"]): run["id"] for run in usual}
     uses = {
         "vipgan": [["embed", shape, "--out", "f.npz"], ["search", shape], ["rank", "--out", "lists"]],
         "synthesis": [["sample", "--out", "samples"]],

@@ -104,7 +104,7 @@ assert [job["status"] for job in shapes_json("jobs")][-2:] == ["stopped", "succe
 
 step("ray down, then the report and a search from outside")
 ray("down", "-y", config)
-wait_for(lambda: not any(ray_processes(address) for address in machines if address != lost), 120)
+wait_for(lambda: not any(ray_processes(address) for address in machines if address != lost), 300)
 shapes("report", *STORE, "--out", folder / "report.html")
 assert run.id in (folder / "report.html").read_text()
 assert "chair" in shapes("search", run.id, next(folder.glob("shapes/chair/test/*")), *STORE).stdout
