@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -76,7 +75,7 @@ class Bundle:
         for source in filter(None, data_names(sweep).values()):
             if (path.parent / source).exists() and not Path(source).is_absolute():
                 self._add_data((path.parent / source).parent.resolve() / Path(source).name)
-        return self._mirror([path.parent.resolve() / path.name])[0]
+        return self._mirror(path.parent.resolve() / path.name)
 
     def _add_trainer(self, name: str) -> None:
         method = find_method(name)
@@ -93,12 +92,13 @@ class Bundle:
             self.left.append(path)
             return str(path)
         self.room -= size
-        self._mirror(files)
+        for file in files:
+            self._mirror(file)
         return _mirrored(path)
 
-    def _mirror(self, paths: Iterable[Path]) -> list[str]:
-        self.files |= (added := {_mirrored(path): path for path in paths})
-        return list(added)
+    def _mirror(self, file: Path) -> str:
+        self.files[_mirrored(file)] = file
+        return _mirrored(file)
 
 
 def _mirrored(path: Path) -> str:

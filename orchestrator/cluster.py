@@ -55,10 +55,10 @@ def durable_store(given: str | None, config: dict[str, Any]) -> str:
         return location
     if not Path(location).expanduser().is_absolute():
         raise InputError(f"the store {location} would lie in the job's own folder, and vanish with the job. {remedy}")
-    path = Path(Store(location).root)
-    if path.is_relative_to(Path(tempfile.gettempdir()).resolve()):
+    store = Store(location)
+    if Path(store.root).is_relative_to(Path(tempfile.gettempdir()).resolve()):
         raise InputError(f"the store {location} is in the head's temporary folder, which does not last. {remedy}")
-    refuse_rented_disk(Store(location), config)
+    refuse_rented_disk(store, config)
     return location
 
 

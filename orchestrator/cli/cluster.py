@@ -114,10 +114,8 @@ def _follow(server: "JobServer", job_id: str, as_json: bool) -> None:
     shown = 0
     try:
         while True:
-            job, lines = (
-                server.find(job_id),
-                server.log(job_id).expandtabs().split("\n")[:-1],
-            )  # the last may be half written
+            job = server.find(job_id)  # before the log, so that an ended job's log is whole
+            lines = server.log(job_id).expandtabs().split("\n")[:-1]  # the last may be half written
             for line in lines[shown:]:
                 print(printable(line[len(RESULT) :])) if line.startswith(RESULT) and not as_json else say(line)
             shown = max(shown, len(lines))

@@ -40,8 +40,8 @@ def connect(work: Work, status: Status) -> None:
                 object_store_memory=2**29,
                 _temp_dir=str(status.folder),
             )
-    deadline = time.monotonic() + JOINING * bool(work.address)
-    while len(_alive()) < listed_machines(cluster_file()) and time.monotonic() < deadline:
+    deadline, listed = time.monotonic() + JOINING, listed_machines(cluster_file()) if work.address else 0
+    while len(_alive()) < listed and time.monotonic() < deadline:
         status.write(stage="Waiting for the cluster's nodes")
         time.sleep(1)
     check_workers(work.workers, usable_nodes(work), "the cluster" if work.address else "this machine")
