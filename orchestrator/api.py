@@ -214,10 +214,14 @@ class Trained:
             raise InputError(f"'{term}' is neither a file nor the id of a shape of this run, such as {shapes[0].id}.")
         return _the_one(term, named)
 
+    @cached_property
+    def _centred_gallery(self) -> tuple[np.ndarray, np.ndarray]:
+        centre = self.gallery[1].mean(0)
+        return centre, unit_length(self.gallery[1], centre)
+
     def _nearest(self, feature: np.ndarray, k: int) -> list[Match]:
-        shapes, features = self.gallery
-        centre = features.mean(0)
-        similarity = unit_length(features, centre) @ unit_length(feature[None], centre)[0]
+        shapes, (centre, unit) = self.gallery[0], self._centred_gallery
+        similarity = unit @ unit_length(feature[None], centre)[0]
         best = np.argsort(-similarity, kind="stable")[:k]
         return [Match(shapes[at].id, shapes[at].label, shapes[at].split, float(similarity[at])) for at in best]
 

@@ -61,7 +61,7 @@ class Method:
         except Exception as error:  # a user's module can raise anything
             raise InputError(f"cannot load {self.name}: {type(error).__name__}: {error}.") from error
         if not hasattr(trainer, "config_class"):
-            raise InputError(f"{self.name} has no config_class. See docs/methods.md for what a trainer needs.")
+            raise InputError(f"{self.name} has no config_class. See docs/extending.md for what a trainer needs.")
         return trainer
 
     @property

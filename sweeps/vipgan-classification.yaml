@@ -47,6 +47,7 @@ tables:
         extra: shapenet55
         published: [91.25, 92.84]
       - {label: "Our, unknown-test", set: {mode: unknown}, note: trained on the training split alone.}
+      - {label: The memory before training, role: control, cell: untrained}
       - {label: "Frozen views, mean", role: control, cell: untrained, readout: view_mean}
       - {label: "Frozen views, max", role: control, cell: untrained, readout: view_max}
       - label: Frozen views, concatenated

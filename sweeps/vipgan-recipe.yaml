@@ -13,19 +13,21 @@ tables:
     note: Every row has the preset's backbone, net sizes and epochs.
     rows:
       - label: The paper's recipe
-        set: {components: 0, depth_views: false, balanced: false, memory_std: 0.02, memory_rate: 5e-4,
-              memory_at: first, hidden_share: 0, positions: false, view_start: 0, kin_pull: 0}
+        set: {components: 0, depth_views: false, balanced: false, memory_std: 0.02, memory_rate: 5e-4, memory_at: first,
+              hidden_share: 0, positions: false, view_start: 0, kin_metric: false, kin_pull: 0}
       - label: Whitened features, depth views, balanced losses
         set: {memory_std: 0.02, memory_rate: 5e-4, memory_at: first, hidden_share: 0, positions: false, view_start: 0,
-              kin_pull: 0}
+              kin_metric: false, kin_pull: 0}
       - label: A memory from zero, at a large rate
-        set: {memory_at: first, hidden_share: 0, positions: false, view_start: 0, kin_pull: 0}
-      - {label: "Given at every step, neighbours hidden", set: {positions: false, view_start: 0, kin_pull: 0}}
-      - {label: View positions, set: {view_start: 0, kin_pull: 0}}
-      - {label: A start from the views' components, set: {kin_pull: 0}}
+        set: {memory_at: first, hidden_share: 0, positions: false, view_start: 0, kin_metric: false, kin_pull: 0}
+      - label: Given at every step, neighbours hidden
+        set: {positions: false, view_start: 0, kin_metric: false, kin_pull: 0}
+      - {label: View positions, set: {view_start: 0, kin_metric: false, kin_pull: 0}}
+      - {label: A start from the views' components, set: {kin_metric: false, kin_pull: 0}}
+      - {label: A metric learned from kin, set: {kin_pull: 0}}
       - {label: "A pull towards kin: ours"}
       - {label: Ours through untrained nets, role: control, set: {learning_rate: 0}}
-      - {label: The start alone, role: control, cell: untrained}
+      - {label: The memory before training, role: control, cell: untrained}
       - {label: "Frozen views, mean", role: control, cell: untrained, readout: view_mean}
       - {label: "Frozen views, concatenated", role: control, cell: untrained, readout: view_concatenation}
       - {label: "With labels: adapted views, mean", role: control, labels: "yes", cell: adapted, readout: view_mean}

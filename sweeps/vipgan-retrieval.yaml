@@ -33,6 +33,7 @@ tables:
         extra: shapenet55
         published: [88.87, 90.75]
       - {label: "Our, unknown-test", set: {mode: unknown}, note: trained on the training split alone.}
+      - {label: The memory before training, role: control, cell: untrained}
       - {label: "Frozen views, mean", role: control, cell: untrained, readout: view_mean}
       - {label: "Frozen views, max", role: control, cell: untrained, readout: view_max}
       - label: Frozen views, concatenated
@@ -60,6 +61,7 @@ tables:
     rows:
       - {label: Our}
       - {label: "Our, unknown-test", set: {mode: unknown}}
+      - {label: The memory before training, role: control, cell: untrained}
       - {label: "Frozen views, mean", role: control, cell: untrained, readout: view_mean}
       - {label: "Frozen views, concatenated", role: control, cell: untrained, readout: view_concatenation}
       - *adapted

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from trainers import onednn
-from trainers.spectral import Plan
+from trainers.spectral import plan_for, same_margin
 
 
 @contextmanager
@@ -71,12 +71,12 @@ class Conv3d(_Keeping, nn.Conv3d):
 
     def forward(self, x: Tensor) -> Tensor:
         kernel, stride = self.kernel_size[0], self.stride[0]
-        plan = Plan(x.shape[2], kernel, stride)
-        if len(x) and len(set(x.shape[2:])) == 1 and _is_plain_fp32(x) and plan.pays(x.shape[1], self.out_channels):
+        plan = plan_for(x.shape[2], kernel, stride, x.shape[1], self.out_channels)
+        if plan and len(x) and len(set(x.shape[2:])) == 1 and _is_plain_fp32(x):
             assert self.bias is not None
             spectra = self.keep(plan, lambda: plan.filter_spectra(self.weight))
             return plan.convolve(x, spectra, self.bias)
-        margins = [max((-(-side // stride) - 1) * stride + kernel - side, 0) for side in x.shape[2:]]
+        margins = [same_margin(side, kernel, stride) for side in x.shape[2:]]
         if self.in_channels == 1 and stride > 1:
             spare = -kernel % stride  # the kernel is padded with zeros to whole strides
             grid = _pad(x, [(m // 2, m - m // 2 + spare) for m in margins])

@@ -49,7 +49,7 @@ class Trainer:
         raise NotImplementedError
 
     def outputs(self) -> Outputs:
-        """The arrays to score; see docs/methods.md for their names. Every worker calls this."""
+        """The arrays to score; see docs/extending.md for their names. Every worker calls this."""
         raise NotImplementedError
 
     def diagnose(self, history: list[Figures]) -> str | None:
@@ -121,9 +121,8 @@ def train(
 def _epoch(trainer: Trainer, epoch: int, session: Session, history: list[Figures]) -> Figures:
     """One pass in a shuffled order, in batches that differ in size by at most one. Returns the mean figures."""
     stream, size = trainer.worker.stream("order", epoch), trainer.config.epoch_size or len(trainer.rows)
-    order = np.concatenate([stream.permutation(trainer.rows) for _ in range(math.ceil(size / len(trainer.rows)))])[
-        :size
-    ]
+    passes = [stream.permutation(trainer.rows) for _ in range(math.ceil(size / len(trainer.rows)))]
+    order = np.concatenate(passes)[:size]
     batches = np.array_split(order, math.ceil(len(order) / trainer.config.batch_size))
     logged: dict[str, list[Tensor]] = {}
     for number, batch in enumerate(batches, start=epoch * len(batches)):

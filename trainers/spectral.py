@@ -20,6 +20,18 @@ WORTH_A_CALL = 4e6  # multiplications for one frequency, from which a call to on
 MOST_BYTES = 2**30  # of one layer's filter spectra
 
 
+def same_margin(side: int, kernel: int, stride: int) -> int:
+    """The zeros that TensorFlow's SAME padding adds along an axis. The smaller half goes before."""
+    return max((-(-side // stride) - 1) * stride + kernel - side, 0)
+
+
+@cache
+def plan_for(side: int, kernel: int, stride: int, before: int, after: int) -> "Plan | None":
+    """None where the direct sums are faster, for a layer with these numbers of channels."""
+    plan = Plan(side, kernel, stride)
+    return plan if plan.pays(before, after) else None
+
+
 @dataclass(frozen=True)
 class Plan:
     """For cubic grids of one side, with TensorFlow's SAME padding."""
@@ -35,7 +47,7 @@ class Plan:
     @cached_property
     def reach(self) -> range:
         """The offsets of a filter's taps from `stride` times its output's place."""
-        before = max((self.outputs - 1) * self.stride + self.kernel - self.side, 0) // 2
+        before = same_margin(self.side, self.kernel, self.stride) // 2
         return range(-before, self.kernel - before)
 
     @cached_property
@@ -46,7 +58,6 @@ class Plan:
         return max(ahead, *(len(range(phase, self.side, self.stride)) - step for step, phase in steps))
 
     def pays(self, before: int, after: int) -> bool:
-        """Whether this beats the direct sums, for a layer with these numbers of channels."""
         frequencies, phases = self.length**2 * (self.length // 2 + 1), before * self.stride**3
         ours = frequencies * (4 * phases * after + 10 * self.length * (phases + after))
         direct = (self.outputs * self.kernel) ** 3 * before * after

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from orchestrator.cli.console import duration, out, plain_table, print_json, show, size
 from orchestrator.report.escape import printable
-from orchestrator.report.notes import about_data, about_run
+from orchestrator.report.notes import about_data, about_making, about_run
 from orchestrator.shown import shown
 from orchestrator.store.runs import Run
 from trainers.evaluation.metrics import PREFIXES, describe, with_readout
@@ -44,12 +44,7 @@ def print_run(run: Run, as_json: bool, judge: str | None = None) -> None:
     if run.history:
         rows.append([f"epoch {len(run.history)}", ", ".join(f"{k} {v:.4g}" for k, v in run.history[-1].items())])
     if provenance:
-        git = provenance["git"]
-        commit = f", commit {git['commit'][:12]}" + " with changes" * bool(git["diff"]) if git else ""
-        rows.append(["code", " and ".join(provenance["code"]) + commit])
-        rows += [
-            [key, ", ".join(f"{k} {v}" for k, v in provenance[key].items() if v)] for key in ("versions", "hardware")
-        ]
+        rows += map(list, about_making(run).items())
         rows.append(["took", f"{duration(run.seconds)} on {provenance['workers']} worker(s)"])
     show()
     out.print(plain_table(["", ""], [*rows, ["files", f"{run.store.location}/{run.latest.folder}"]]))

@@ -74,14 +74,16 @@ def rank(
     as_json: o.Json = False,
 ) -> None:
     """Write each test shape's ranked list in the format of the SHREC17 contest."""
+    from functools import cache, partial
     from urllib.parse import quote
 
     from orchestrator.api import load_run
     from orchestrator.cli.console import print_json, show
     from orchestrator.cli.files import write_files
 
+    plain = cache(partial(quote, safe=""))
     files = {
-        folder / quote(query, safe=""): "".join(f"{quote(name, safe='')} {far:.6f}\n" for name, far in found).encode()
+        folder / plain(query): "".join(f"{plain(name)} {far:.6f}\n" for name, far in found).encode()
         for query, found in load_run(run, store).ranked_lists()
     }
     write_files(files, force)

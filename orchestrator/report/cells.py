@@ -106,9 +106,8 @@ def _lack(run_id: str, runs: Mapping[str, Run], judge: str, metric: str) -> tupl
     if run.status == "finished":
         reason = " ".join(scores.get("notes", [])) or scores.get("error") or "it gave none"
         return "n/a", f"there is no {metric}: {reason}"
-    return run.status, f"run {run_id} {'is ' * (run.status == 'running')}{run.status}" + f": {run.cause}" * bool(
-        run.cause
-    )
+    state = "is running" if run.status == "running" else run.status
+    return run.status, f"run {run_id} {state}" + f": {run.cause}" * bool(run.cause)
 
 
 def _pool(parts: list[Judged], metric: str, classes: list[str]) -> float:

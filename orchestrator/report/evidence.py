@@ -56,9 +56,8 @@ def lead(first: Cell, second: Cell) -> int:
         return 0
     means = []
     for stream, cell in enumerate((first, second), start=1):
-        by_seed = np.stack([contributions(parts, cell.metric, cell.classes) for parts in cell.seeds], 1).astype(
-            np.float32
-        )
+        seeds = [contributions(parts, cell.metric, cell.classes) for parts in cell.seeds]
+        by_seed = np.stack(seeds, 1, dtype=np.float32)
         means.append((_resamples(len(by_seed), 0) @ by_seed * _resamples(len(cell.seeds), stream)).sum(1))
     gain = (means[0] - means[1]) * (1 if describe(first.metric).higher_is_better else -1)
     rounding = 1e-5 * np.abs(means[0]).mean()

@@ -31,9 +31,8 @@ def figure_files(sections: list[Section]) -> Iterator[tuple[str, bytes]]:
     for section in sections:
         for table in section.tables:
             for number, figure in enumerate(draw_figures(table), start=1):
-                name = re.sub(r"\W+", "-", f"{table.name}{section.variant} {number} {figure.title}".lower()).strip("-")[
-                    :150
-                ]
+                words = f"{table.name}{section.variant} {number} {figure.title}".lower()
+                name = re.sub(r"\W+", "-", words).strip("-")[:150]
                 if figure.svg:
                     yield f"{name}.svg", figure.svg
                 elif figure.strips:

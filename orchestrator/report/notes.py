@@ -72,6 +72,16 @@ def about_run(run: Run) -> list[str]:
     return notes
 
 
+def about_making(run: Run) -> dict[str, str]:
+    """The code, software and hardware behind a run; nothing for one that has not started."""
+    if not (made := run.latest.provenance):
+        return {}
+    git = made["git"]
+    commit = f", commit {git['commit'][:12]}" + " with uncommitted changes" * bool(git["diff"]) if git else ""
+    lists = {key: ", ".join(f"{k} {v}" for k, v in made[key].items() if v) for key in ("versions", "hardware")}
+    return {"code": " and ".join(made["code"]) + commit, **lists}
+
+
 def about_judge(judge: Run) -> str:
     if "instance_accuracy" not in judge.metrics:
         return f"The judge, run {judge.id}, is {judge.status}."

@@ -16,7 +16,7 @@ from orchestrator.report.escape import printable
 from orchestrator.report.figures import draw_figures
 from orchestrator.report.gather import Report
 from orchestrator.report.leaderboards import leaderboards
-from orchestrator.report.notes import about_data, about_run
+from orchestrator.report.notes import about_data, about_making, about_run
 from orchestrator.shown import shown
 from orchestrator.store.runs import Run
 from trainers.evaluation.metrics import describe
@@ -76,10 +76,7 @@ class _Pictures:
 def _details(run: Run) -> dict[str, Any]:
     """What opens when a cell is clicked."""
     provenance, departures, history = run.latest.provenance, run.spec["departures"], run.history
-    git, names = (
-        provenance.get("git"),
-        [prefix + name for name in run.spec["facts"]["headline"] for prefix in ("", "val_")],
-    )
+    names = [prefix + name for name in run.spec["facts"]["headline"] for prefix in ("", "val_")]
     facts = {
         "Status": run.status + f": {run.cause}" * bool(run.cause),
         "Results": ", ".join(
@@ -87,12 +84,7 @@ def _details(run: Run) -> dict[str, Any]:
         ),
         "Data": " ".join([*map(about_data, run.spec["data"].values()), *about_run(run)]),
         "Time": f"{run.seconds:.0f} s on {provenance['workers']} worker(s)" if run.done and provenance else "",
-        "Code": " and ".join(provenance.get("code", []))
-        + (f", commit {git['commit'][:12]}" + " with uncommitted changes" * bool(git["diff"]) if git else ""),
-        **{
-            key.title(): ", ".join(f"{k} {v}" for k, v in provenance.get(key, {}).items() if v)
-            for key in ("versions", "hardware")
-        },
+        **{key.title(): text for key, text in about_making(run).items()},
     }
     shown_epochs = history[:: math.ceil(len(history) / CURVE_POINTS) or 1]
     curves = {

@@ -26,7 +26,8 @@ CASES = {
     "denoising": ("descriptor", CONDITIONAL | {"task": "recovery", "objective": "denoising", "hidden": "4"}),
     "kin": (
         "vipgan",
-        SMALL_VIPGAN | {"view_start": 1, "kin_pull": 0.3, "kin": 3, "positions": True, "mode": "unknown"},
+        SMALL_VIPGAN
+        | {"view_start": 1, "kin_metric": True, "kin_pull": 0.3, "kin": 3, "positions": True, "mode": "unknown"},
     ),
     "superres, empty shard": ("descriptor", CONDITIONAL | {"task": "superres", "batch_size": 1, "epoch_size": 3}),
     "features": ("descriptor", CONDITIONAL | {"task": "features", "pooling": "2,2", "hidden": ""}),

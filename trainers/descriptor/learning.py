@@ -11,7 +11,7 @@ from torch import Tensor
 from trainers import loop
 from trainers.data.inputs import Inputs, chunks, unpack
 from trainers.descriptor.config import EnergySettings
-from trainers.descriptor.langevin import white_noise
+from trainers.descriptor.langevin import Constraint, unconstrained, white_noise
 from trainers.descriptor.model import Levels
 from trainers.descriptor.networks import LikelihoodLoss
 from trainers.distributed import Objective, Worker
@@ -87,7 +87,13 @@ class EnergyTrainer(loop.Trainer):
         return self.worker.generators(chains, "langevin", step.number) if noisy else None
 
     def learn(
-        self, step: loop.Step, observed: Tensor, synthesised: Tensor, chains: int, update: bool = True, *more: object
+        self,
+        step: loop.Step,
+        observed: Tensor,
+        synthesised: Tensor,
+        chains: int,
+        update: bool = True,
+        constraint: Constraint = unconstrained,
     ) -> dict[str, Tensor]:
         """Move f towards the observed grids and away from the synthesised, of which there are `chains` in all."""
         if self.worker.any(not bool((synthesised.abs() < BLOWN_UP).all())):
@@ -96,7 +102,7 @@ class EnergyTrainer(loop.Trainer):
                 f"Lower step_size (now {self.config.step_size:g}) or learning_rate."
             )
         figures = self.likelihood.step(
-            observed, synthesised, (len(step.batch), chains), *more, rate=self.rate(step), update=update
+            observed, synthesised, (len(step.batch), chains), constraint, rate=self.rate(step), update=update
         )
         if update:
             figures["gradient_size"] = self.likelihood.gradient_size() / self.worker.count

@@ -85,9 +85,12 @@ class LikelihoodLoss(nn.Module):
         self.descriptor = descriptor
 
     def forward(
-        self, observed: Tensor, synthesised: Tensor, counts: tuple[int, int]
+        self, observed: Tensor, synthesised: Tensor, counts: tuple[int, int], constraint: Constraint = unconstrained
     ) -> tuple[Tensor, dict[str, Tensor]]:
-        """`counts` are the numbers of observed and synthesised grids on all workers together."""
+        """`counts` are the numbers of observed and synthesised grids on all workers together.
+
+        The `constraint` under which the chains moved matters only to a loss that moves them further.
+        """
         grids, descriptor = torch.cat([observed, synthesised]), self.descriptor
         weights = torch.cat(
             [grids.new_full([len(observed)], -1 / counts[0]), grids.new_full([len(synthesised)], 1 / counts[1])]

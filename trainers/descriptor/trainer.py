@@ -72,7 +72,7 @@ class Trainer(EnergyTrainer):
         figures = {
             name: ((y > 0.5) != observed).float().mean((1, 2, 3)).sum() / len(step.batch) for name, y in errors.items()
         }
-        return figures | self.learn(step, observed, revised, len(step.batch), update, *[constraint] * denoising)
+        return figures | self.learn(step, observed, revised, len(step.batch), update, constraint)
 
     def _synthesise(self, step: loop.Step) -> Tensor:
         """This worker's chains, revised. Persistent ones are shared afterwards, so that any worker can checkpoint."""

@@ -14,7 +14,8 @@ from trainers.evaluation import retrieval
 from trainers.evaluation.retrieval import unit_length
 
 CLASSIFIERS = {
-    "svm": lambda: LinearSVC(random_state=0),  # the default parameters, as in the VIP-GAN paper
+    # The default model, as in the VIP-GAN paper. The dual solver finds it several times sooner for rows of unit length.
+    "svm": lambda: LinearSVC(dual=True, random_state=0),
     "logistic": lambda: LogisticRegression(C=100, max_iter=300),
 }
 

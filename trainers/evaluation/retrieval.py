@@ -19,9 +19,12 @@ def rankings(unit: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of queries, each query with all shapes from itself to the least similar. Ties keep the rows' order."""
     for start in range(0, len(unit), BLOCK):
         queries = np.arange(start, min(start + BLOCK, len(unit)))
-        distances = -(unit[queries] @ unit.T)
-        distances[queries - start, queries] = -np.inf
-        yield queries, distances.argsort(1, kind="stable")
+        distances = np.maximum(1 - unit[queries] @ unit.T, 0, dtype=np.float32)
+        distances[queries - start, queries] = -1
+        # A distance's bits above its row's number sort as a stable argsort would, in a fraction of its time.
+        keys = distances.view(np.int32).astype(np.int64) << 32 | np.arange(len(unit))
+        keys.sort()
+        yield queries, keys & 0xFFFFFFFF
 
 
 def diffused(unit: np.ndarray) -> np.ndarray:

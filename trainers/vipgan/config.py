@@ -34,11 +34,12 @@ class Config(Settings):
     memory_size: int = setting(256, "F: size of each shape's memory", ge=1)
     memory_std: float = setting(0.0, "standard deviation of a memory's random start", ge=0)
     view_start: float = setting(0.0, "size of a start from the principal components of the shape's views", ge=0)
+    kin_metric: bool = setting(False, "in that start, shrink the directions in which a shape and its kin differ")
     memory_rate: float = setting(15.0, "epsilon: the memory's rate on its own shape's loss", gt=0)
     zero_memory: bool = setting(False, "fix every memory at zero: Table 5's non-trainable F")
     memory_at: Literal["first", "every"] = setting("every", "the GRU steps that are given the memory")
     kin_pull: float = setting(0.0, "share of the way to its kin's mean that a memory moves in a step", ge=0, le=1)
-    kin: int = setting(10, "a memory's kin are this many of the memories most like it", ge=1)
+    kin: int = setting(10, "a shape's kin are this many of the shapes most like it", ge=1)
 
     centre_weight: float = setting(1.0, "weight of L_U, the centre's loss; 0 for the 'R' and 'D' columns", ge=0)
     alpha: float = setting(3.0, "weight of L_R, the neighbours' loss", ge=0)
@@ -68,8 +69,7 @@ class Config(Settings):
         ) * self.adapted
 
     def cost(self, train: int, shapes: int) -> float:
-        sections = self.views * (1 + self.bidirectional)
-        passes = sections if self.positions else min(sections, round(sections * (1 - self.hidden_share)) + 1)
+        _, passes = self.shown_and_passes(self.hidden_share)
         recurrent = (
             3 * self.neighbours * self.width * (self.width + (2 * self.width + self.components) * bool(self.alpha))
         )
@@ -77,6 +77,12 @@ class Config(Settings):
         trained = self.epochs * (self.epoch_size or (shapes if self.mode == "known" else train))
         inferred = 0.6 * self.inference_steps * shapes * (self.mode == "unknown")
         return (trained + inferred + shapes / 2) * (passes * (recurrent + pictures) + 2e6)
+
+    def shown_and_passes(self, hidden_share: float) -> tuple[int, int]:
+        """How many sections show their neighbours, and how many passes through the nets serve them all."""
+        sections = self.views * (1 + self.bidirectional)
+        shown = round(sections * (1 - hidden_share))
+        return shown, sections if self.positions else min(shown + 1, sections)
 
     @property
     def drawing_channels(self) -> tuple[int, ...]:

@@ -74,6 +74,8 @@ class GeneratorLoss(nn.Module):
     ) -> tuple[Tensor, dict[str, Tensor]]:
         losses, centres = self.generator(memory, batch, discriminator)
         self.centres = None if centres is None else centres.detach()
+        if {"L_U", "L_R"} <= losses.keys():
+            losses["L_U/L_R"] = losses["L_U"].detach() / losses["L_R"].detach().clamp(min=1e-12)
         figures = {name: loss.sum() / total for name, loss in losses.items()}
         return figures["loss"], figures
 

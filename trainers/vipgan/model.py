@@ -1,6 +1,6 @@
 """A whole VIP-GAN apart from its memories: the feature whitening, G and D, and what can be read out of them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from trainers.data.inputs import Inputs, chunks
 from trainers.distributed import Worker
 from trainers.layers import frozen
+from trainers.vipgan import projections
 from trainers.vipgan.adapter import Adapter
 from trainers.vipgan.config import Config
 from trainers.vipgan.losses import Batch, Generator
@@ -52,10 +53,14 @@ class Model(nn.Module):
         return cls(config, len(weights["mean"]), len(weights.get("bank", ())))
 
     def fit(self, worker: Worker, inputs: Inputs, rows: np.ndarray) -> None:
-        """Set the whitening and the losses' scales from the shapes that are trained on."""
+        """Set the whitening, the start and the losses' scales from the shapes that are trained on."""
         parts = chunks(rows[:FITTED_ON])
         if self.config.components:
-            self._fit_whitening(raw_features(self.config, inputs, part).flatten(0, 1) for part in parts)
+            views = (raw_features(self.config, inputs, part).flatten(0, 1) for part in parts)
+            size, kept = self.projection.shape
+            mean, projection = projections.whitening(views, size, kept, self.config.whitening)
+            self.mean.copy_(mean)
+            self.projection.copy_(projection)
         if self.adapter:
             assert inputs.labels is not None
             labelled = inputs.train[:BANKED]
@@ -75,25 +80,10 @@ class Model(nn.Module):
 
     def _fit_start(self, joined: Tensor) -> None:
         self.start_mean.copy_(joined.mean(0))
-        kept = min(self.config.memory_size, len(joined) - 1, joined.shape[1])
-        self.start_axes[:, :kept] = torch.svd_lowrank(nn.functional.normalize(joined - self.start_mean), kept)[2]
-
-    def _fit_whitening(self, parts: Iterator[Tensor]) -> None:
-        """Standardise, keep the first principal components, even them out, and give them a mean variance of 1."""
-        size, count = len(self.mean), 0
-        total, products = torch.zeros(size).double(), torch.zeros(size, size).double()
-        for part in map(torch.Tensor.double, parts):
-            count, total, products = count + len(part), total + part.sum(0), products.addmm_(part.T, part)
-        mean = total / count
-        covariance = products / count - mean[:, None] * mean
-        spread = (covariance.diag() + 0.01 * covariance.diag().mean()).sqrt() + 1e-9  # dead features stay small
-        variances, axes = torch.linalg.eigh(covariance / spread / spread[:, None])
-        kept = self.projection.shape[1]
-        variances, axes = variances.flip(0)[:kept].clamp(min=1e-6), axes.flip(1)[:, :kept]
-        axes = axes * (axes * torch.linspace(1, 2, size)[:, None]).sum(0).sign()  # the solver's signs are arbitrary
-        gains = variances ** (-self.config.whitening / 2)
-        self.mean.copy_(mean)
-        self.projection.copy_(axes / spread[:, None] * gains / (variances * gains**2).mean().sqrt())
+        axes = projections.principal_axes(centred := joined - self.start_mean, self.config.memory_size)
+        if self.config.kin_metric:
+            axes = axes @ projections.kin_metric(centred @ axes, self.config.kin)
+        self.start_axes[:, : axes.shape[1]] = axes
 
     def features(self, inputs: Inputs, rows: np.ndarray) -> Tensor:
         """f of each view: (B, V, D)."""
@@ -114,12 +104,13 @@ class Model(nn.Module):
 
     def start_memories(self, worker: Worker, keys: Sequence[str], features: Tensor) -> Tensor:
         memories = torch.zeros(len(keys), self.config.memory_size)
-        for memory, key in zip(
-            memories, keys if self.config.memory_std and not self.config.zero_memory else (), strict=False
-        ):
-            memory += torch.from_numpy(worker.stream("memory", key).normal(0, self.config.memory_std, len(memory)))
+        if self.config.zero_memory:
+            return memories.to(worker.device)
+        if spread := self.config.memory_std:
+            for memory, key in zip(memories, keys, strict=True):
+                memory += torch.from_numpy(worker.stream("memory", key).normal(0, spread, len(memory)))
         memories = memories.to(worker.device)
-        if self.config.view_start and not self.config.zero_memory:
+        if self.config.view_start:
             components = nn.functional.normalize((self._joined(features) - self.start_mean) @ self.start_axes)
             memories += self.config.view_start * self.config.memory_size**0.5 * components
         return memories

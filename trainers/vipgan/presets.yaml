@@ -5,7 +5,7 @@
 
 - when: {preset: best}
   set: {epochs: 6, inference_steps: 6, positions: true, width: 128, memory_size: 384, memory_rate: 10, view_start: 0.5,
-        kin_pull: 0.3}
+        kin_metric: true, kin_pull: 0.1}
 
 - when: {preset: paper}
   source: paper
@@ -24,6 +24,7 @@
     memory_std: 0.02
     memory_at: first
     view_start: 0
+    kin_metric: false
     kin_pull: 0
     weight_std: 0.02
     alpha: 3

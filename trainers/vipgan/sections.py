@@ -39,10 +39,8 @@ def draw_sections(
     neighbours = (centres[:, None] + np.r_[-half:0, 1 : half + 1]) % config.views
     if config.bidirectional:
         centres, neighbours = np.tile(centres, 2), np.concatenate([neighbours, neighbours[:, ::-1]])
-    count = len(centres)
-    shown = round(count * (1 - hidden_share))
+    count, (shown, passes) = len(centres), config.shown_and_passes(hidden_share)
     order = np.array([stream.permutation(count) for stream in streams], int).reshape(-1, count)
-    passes = count if config.positions else min(shown + 1, count)
     arrays = centres, neighbours, order[:, :passes], np.minimum(order.argsort(1), passes - 1)
     centre, around, chosen, pass_of = (torch.as_tensor(array, device=device) for array in arrays)
     return Sections(centre, around, chosen, shown, pass_of)

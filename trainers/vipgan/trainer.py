@@ -61,9 +61,6 @@ class Trainer(loop.Trainer):
                 self.model.bank[np.searchsorted(self.banked, banked)] = self.memory.weight[banked]
         if self.discriminator:
             figures |= self.discriminator.step(self.generator_loss.centres, batch, total, rate=rate)
-        if config.centre_weight and config.alpha:
-            both = worker.sum(torch.stack([figures["L_U"], figures["L_R"]]))
-            figures["L_U/L_R"] = both[0] / both[1] / worker.count
         return figures
 
     def diagnose(self, history: list[loop.Figures]) -> str | None:

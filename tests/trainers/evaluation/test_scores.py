@@ -4,10 +4,11 @@ import scipy.linalg
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, balanced_accuracy_score
+from sklearn.svm import LinearSVC
 
 from trainers.data.dataset import Shape
 from trainers.evaluation import repairs, retrieval, samples
-from trainers.evaluation.features import score_features
+from trainers.evaluation.features import CLASSIFIERS, score_features
 from trainers.evaluation.inception import pooled_inception_score
 
 
@@ -110,3 +111,19 @@ def test_reranking_follows_a_chain_of_neighbours_and_not_a_short_cut():
     assert np.isfinite(retrieval.diffused(np.zeros((3, 500), np.float32))).all() and retrieval.diffused(
         unit[:1]
     ).shape == (1, 3)
+
+
+@given(st.integers(0, 99))
+def test_a_ranking_starts_with_its_query_and_keeps_ties_in_order(seed):
+    rows = np.random.default_rng(seed).choice(np.float32([-0.5, 0.5]), (300, 4))  # unit length, and exact products
+    similarity = rows @ rows.T + 9 * np.eye(300)
+    found = np.concatenate([ranking for _, ranking in retrieval.rankings(rows)])
+    np.testing.assert_array_equal(found, np.argsort(-similarity, 1, kind="stable"))
+
+
+def test_the_svm_is_scikit_learns_default_one():
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=300)
+    unit = retrieval.unit_length(random.normal(size=(300, 6)) + np.eye(6)[labels], np.zeros(6))
+    ours, default = (model.fit(unit, labels) for model in (CLASSIFIERS["svm"](), LinearSVC()))
+    np.testing.assert_allclose(ours.coef_, default.coef_, atol=2e-3)

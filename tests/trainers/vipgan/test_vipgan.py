@@ -10,6 +10,7 @@ from trainers import loop
 from trainers.data.inputs import Inputs
 from trainers.distributed import Worker
 from trainers.vipgan.losses import Batch, DiscriminatorLoss
+from trainers.vipgan.projections import kin_metric
 from trainers.vipgan.sections import draw_sections
 
 VARIANTS = [
@@ -185,7 +186,13 @@ def test_the_paper_preset_has_the_published_sizes_and_takes_a_step():
 
 
 def test_the_start_and_the_kin_of_an_unseen_shape_come_from_the_training_shapes_alone(furniture):
-    settings = SMALL_VIPGAN | {"view_start": 1, "kin_pull": 0.3, "positions": True, "mode": "unknown"}
+    settings = SMALL_VIPGAN | {
+        "view_start": 1,
+        "kin_metric": True,
+        "kin_pull": 0.3,
+        "positions": True,
+        "mode": "unknown",
+    }
     trainer = make_trainer("vipgan", furniture, **settings)
     features, inputs = loop.train(trainer).outputs["features"], trainer.inputs
     torch.testing.assert_close(trainer.model.bank, trainer.memory.weight[inputs.train])
@@ -215,3 +222,21 @@ def test_only_the_adapted_control_sees_labels_and_only_those_of_the_training_spl
         )
 
     assert spread_within_classes(adapted) < 0.9 * spread_within_classes(plain)
+
+
+def test_the_kin_metric_plays_down_what_varies_within_groups_and_keeps_what_parts_them():
+    random = torch.Generator().manual_seed(0)
+    groups, spread = torch.arange(600) % 6, torch.tensor([0.1] * 6 + [0.5] * 20)
+    codes = torch.eye(26)[groups] + spread * torch.randn(600, 26, generator=random)
+
+    def share_between_groups(x):
+        return (
+            torch.stack([x[groups == group].mean(0) for group in range(6)]).var(0, correction=0).sum() / x.var(0).sum()
+        )
+
+    assert share_between_groups(codes @ kin_metric(codes, 10)) > 1.3 * share_between_groups(codes)
+
+
+@pytest.mark.parametrize("codes", [torch.zeros(5, 3), torch.ones(1, 1), torch.eye(2)], ids=["alike", "one", "two"])
+def test_the_kin_metric_of_too_few_shapes_is_finite(codes):
+    assert kin_metric(codes, 10).isfinite().all()
