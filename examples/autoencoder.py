@@ -1,4 +1,4 @@
-"""A method of your own: a voxel autoencoder whose code is the shape's feature. See docs/methods.md."""
+"""A method of your own: a voxel autoencoder whose code is the shape's feature. See docs/extending.md."""
 
 from dataclasses import dataclass
 
