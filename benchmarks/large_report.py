@@ -1,13 +1,14 @@
-"""Times `shapes report` on a store of 1,000 runs, made of copies of one real run: python benchmarks/large_report.py"""
+"""Times commands on a store of 1,000 runs, made of copies of one real run: python -m benchmarks.large_report"""
 
 import json
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
+from benchmarks.timing import seconds
 from orchestrator.request import read_requests
 from orchestrator.store.files import Store
 from orchestrator.store.plans import save_plan
@@ -34,10 +35,11 @@ def fill(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         fill(folder := Path(name))
-        for form in ("csv", "html"):
-            out, start = folder / f"timed.{form}", time.perf_counter()
-            subprocess.run([SHAPES, "report", "--store", folder, "--out", out], check=True, stdout=subprocess.DEVNULL)
-            print(f"{form}: {time.perf_counter() - start:.1f} s, {out.stat().st_size / 1e6:.1f} MB")
+        first = min((folder / "runs").iterdir()).name
+        commands = [["runs"], ["runs", "--sort", "val_map"], ["show", first], ["report", "--format", "csv"], ["report"]]
+        for words in [*commands, *(["sweep", "large.yaml", "--seeds", "4", *more] for more in (["--dry-run"], []))]:
+            run = partial(subprocess.run, [SHAPES, *words, "--store", "."], cwd=folder, check=True, capture_output=True)
+            print(f"{seconds(run):6.2f} s  shapes {' '.join(words)}", flush=True)
 
 
 if __name__ == "__main__":

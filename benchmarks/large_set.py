@@ -1,4 +1,4 @@
-"""One VIP-GAN epoch on generated shapes as many as ShapeNet55's, and on a tenth: python -m benchmarks.large_set"""
+"""A VIP-GAN epoch on as many shapes as ShapeNet55 has, and on a tenth: python -m benchmarks.large_set [FOLDER]"""
 
 import contextlib
 import json
@@ -50,11 +50,13 @@ def timed(*words: object) -> tuple[str, float, float]:
         return printed.read(), time.perf_counter() - start, peak / 1e9
 
 
-def main() -> None:
+def main(kept: str = "") -> None:
+    """The data and the stores stay in the folder `kept`, if one is given."""
     for share in (0.1, 1):
-        with tempfile.TemporaryDirectory() as folder:
-            write_set(data := Path(folder, "shapes.zip"), share)
-            options = ["--set", "backbone=pixels", "--set", "epochs=1", "--store", Path(folder, "runs"), "--json"]
+        with tempfile.TemporaryDirectory() as scratch:
+            (folder := Path(kept or scratch, str(share))).mkdir(parents=True)
+            write_set(data := folder / "shapes.zip", share)
+            options = ["--set", "backbone=pixels", "--set", "epochs=1", "--store", folder / "runs", "--json"]
             printed, preparing, first_peak = timed("data", "prepare", data, *options)
             run, whole, peak = timed("train", "vipgan", "--data", data, *options)
             print(
@@ -65,4 +67,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

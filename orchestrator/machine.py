@@ -1,5 +1,6 @@
-"""What this machine can run, found without Ray or torch."""
+"""What this machine can run, and how it schedules it. Needs neither Ray nor torch."""
 
+import contextlib
 import math
 import os
 import resource
@@ -32,6 +33,16 @@ def local_memory() -> int:
 def peak_memory() -> int:
     """The most bytes that this process has held."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def stop_preemption() -> None:
+    """Have this process's threads wait their turn when they wake, where the system offers that.
+
+    Gloo's threads share a worker's cores. One that preempts another spins on its lock for the rest of a time slice.
+    """
+    for thread in psutil.Process().threads() if sys.platform == "linux" else ():
+        with contextlib.suppress(OSError):  # it has just ended
+            os.sched_setscheduler(thread.id, os.SCHED_BATCH, os.sched_param(0))
 
 
 def this_machine() -> Node:

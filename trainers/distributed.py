@@ -15,6 +15,7 @@ from trainers.data.cache import digest
 from trainers.data.inputs import chunks
 
 Items = TypeVar("Items", np.ndarray, Tensor)
+BUCKET_MB = 25  # DDP's default; naming it spares a small net the extra exchange of a first bucket of 1 MB
 
 
 @dataclass(frozen=True)
@@ -92,8 +93,9 @@ class Objective:
         self.rates = [group["lr"] for group in optimiser.param_groups]
         self.wrapped, self.accumulating = loss, False
         if worker.count > 1:
-            self.wrapped = DistributedDataParallel(loss, broadcast_buffers=False, gradient_as_bucket_view=True)
-            self.wrapped.register_comm_hook(None, _sum_bucket)
+            self.wrapped = DistributedDataParallel(
+                loss, broadcast_buffers=False, bucket_cap_mb=BUCKET_MB, gradient_as_bucket_view=True
+            )
 
     def step(
         self, *arguments: Any, also: Sequence[Tensor] = (), rate: float = 1.0, update: bool = True
@@ -109,7 +111,10 @@ class Objective:
         with cast(DistributedDataParallel, self.wrapped).no_sync() if quiet else contextlib.nullcontext():
             with torch.autocast(self.worker.device.type, torch.bfloat16, enabled=self.bf16):
                 loss, figures = self.wrapped(*arguments)
-            loss.backward(inputs=[*self.parameters, *also])
+            (loss * self.worker.count).backward(inputs=[*self.parameters, *also])  # DDP divides by the count
+        for tensor in also:
+            if tensor.grad is not None:
+                tensor.grad /= self.worker.count
         if update:
             for group, full in zip(self.optimiser.param_groups, self.rates, strict=True):
                 group["lr"] = full * rate
@@ -125,7 +130,3 @@ class Objective:
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.optimiser.load_state_dict(state)
-
-
-def _sum_bucket(state: object, bucket: dist.GradBucket) -> torch.futures.Future[Tensor]:
-    return dist.all_reduce(bucket.buffer(), async_op=True).get_future().then(lambda done: done.value()[0])

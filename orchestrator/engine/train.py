@@ -23,6 +23,7 @@ from orchestrator.engine.connect import enter_worker
 from orchestrator.engine.settings import LOOPBACK
 from orchestrator.engine.storage import RESTARTS, ray_storage
 from orchestrator.jobs import Job
+from orchestrator.machine import stop_preemption
 from orchestrator.resources import Share
 from orchestrator.store.files import Store
 from orchestrator.work import Work
@@ -72,6 +73,7 @@ def free_orphans() -> None:
 
 def _on_worker(work: Work, cpus: int, job: Job, folder: str, _: object = None) -> None:
     enter_worker(work, cpus)
+    stop_preemption()
     context = ray.train.get_context()
     try:
         train_on_worker(work.store, job, folder, context.get_world_rank(), work.workers, ray.train.torch.get_device())
