@@ -4,8 +4,11 @@
 set -euo pipefail
 pages=$(dirname "$0")
 judged="--data modelnet10-voxels.npz --data judge=modelnet40-voxels.npz --preset best"
+both="--data ModelNet10 --data modelnet40-voxels.npz --preset best --seeds 3"
 declare -A asked=(
   [vipgan-ablation]="--data ModelNet10"
+  [vipgan-classification]=$both
+  [vipgan-retrieval]=$both
   [vipgan-recipe]="--data ModelNet10"
   [descriptor-synthesis]=$judged
   [cooperative-synthesis]=$judged

@@ -3,7 +3,6 @@
 import io
 import signal
 import sys
-from importlib import metadata
 from typing import Annotated, cast
 
 import typer
@@ -40,6 +39,8 @@ app.add_typer(data.app, name="data")
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(f"shapes {metadata.version('shapes-lab')}")
         raise typer.Exit
 

@@ -155,7 +155,9 @@ def test_the_shrec17_layout_keeps_synsets_that_a_spreadsheet_has_shortened(tmp_p
     assert found == [(f"0269037{n}", "02691156", split, "y") for n, split in enumerate(splits)]
 
 
-def test_check_lists_every_problem_and_duplicate_in_one_pass(tmp_path):
+@pytest.mark.parametrize("worth_a_process", [1000, 1])
+def test_check_lists_every_problem_and_duplicate_in_one_pass(tmp_path, monkeypatch, worth_a_process):
+    monkeypatch.setattr("trainers.data.check.WORTH_A_PROCESS", worth_a_process)
     files = demo_files()
     chair = files["chair/train/chair_train_00.off"]
     files |= {
