@@ -48,7 +48,8 @@ def open_dataset(source: str, up: str | None = None, for_training: bool = True) 
     drawn = not any(shape.split == "test" for shape in shapes)
     if drawn:
         shapes = _draw_test_split(shapes)
-        notes.append(f"The data has no test split, so {HELD_OUT:.0%} of each class was drawn by content hash.")
+        whole = "each class" if shapes[0].label else "it"
+        notes.append(f"The data has no test split, so {HELD_OUT:.0%} of {whole} was drawn by content hash.")
     if not any(shape.split == "val" for shape in shapes):
         shapes = [replace(shape, split=_train_or_val(shape)) if shape.split == "train" else shape for shape in shapes]
     name = source if source in (*DEMOS, *benchmarks.BENCHMARKS) else path.name
