@@ -1,6 +1,6 @@
 """The sentences that a reader needs beside the figures in order to trust them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -42,8 +42,9 @@ def about_sweep(plan: Record, cells: list[Cell], runs: Mapping[str, Run]) -> lis
     used = {run.id: run for cell in cells for run in cell.runs}
     measured = list({run.id: run for cell in cells if cell.role == "measured" for run in cell.runs}.values())
     notes = [f"Data: {about_data(data)}" for data in {data["digest"]: data for data in plan["data"].values()}.values()]
-    for run in used.values():
-        notes += about_run(run)
+    caveats = Counter(caveat for run in used.values() for caveat in run.spec["facts"]["caveats"])
+    for note in (note for run in used.values() for note in about_run(run)):
+        notes.append(f"For {caveats[note]} of {len(used)} runs: {note}" if 0 < caveats[note] < len(used) else note)
     for trainer in sorted({run.spec["trainer"] for run in used.values()}):
         codes = {
             code

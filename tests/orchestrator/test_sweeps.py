@@ -42,4 +42,6 @@ def test_a_sweep(folder, name):
         assert all(cell.values or "--data" in cell.why or cell.missing == "diverged" for cell in cells), table.notes
         figures = draw_figures(table)
         assert len(figures) >= len(table.figures) and all(figure.svg or figure.strips for figure in figures)
+    if name == "vipgan-retrieval":  # only one control uses labels, and the notes must not say so of all
+        assert "For 1 of 4 runs: The view features were adapted with the training labels." in report.sections[0].notes
     assert 'class="board"' in render_page(report)
