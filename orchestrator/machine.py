@@ -38,7 +38,7 @@ def peak_memory() -> int:
 def stop_preemption() -> None:
     """Have this process's threads wait their turn when they wake, where the system offers that.
 
-    Gloo's threads share a worker's cores. One that preempts another spins on its lock for the rest of a time slice.
+    Gloo's threads share a worker's cores. Where they may preempt one another, an exchange takes milliseconds longer.
     """
     for thread in psutil.Process().threads() if sys.platform == "linux" else ():
         with contextlib.suppress(OSError):  # it has just ended

@@ -111,10 +111,11 @@ class Objective:
         with cast(DistributedDataParallel, self.wrapped).no_sync() if quiet else contextlib.nullcontext():
             with torch.autocast(self.worker.device.type, torch.bfloat16, enabled=self.bf16):
                 loss, figures = self.wrapped(*arguments)
-            (loss * self.worker.count).backward(inputs=[*self.parameters, *also])  # DDP divides by the count
-        for tensor in also:
-            if tensor.grad is not None:
-                tensor.grad /= self.worker.count
+            # DDP divides the parameters' gradients by the count, and these hooks do the same for the others.
+            hooks = [tensor.register_hook(lambda gradient: gradient / self.worker.count) for tensor in also]
+            (loss * self.worker.count).backward(inputs=[*self.parameters, *also])
+            for hook in hooks:
+                hook.remove()
         if update:
             for group, full in zip(self.optimiser.param_groups, self.rates, strict=True):
                 group["lr"] = full * rate
